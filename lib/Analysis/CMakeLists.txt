@@ -16,11 +16,13 @@ add_hlogpu_library(HloGpuAnalysis
   Occupancy.cpp
   Overlap.cpp
   Overwrites.cpp
+  PositionSpace.cpp
   Reachability.cpp
   Reductions.cpp
   Runs.cpp
   StepGraph.cpp
   Tiling.cpp
+  VerifyTiling.cpp
 
   LINK_LIBS
   HloGpuDialect

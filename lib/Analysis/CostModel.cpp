@@ -6,6 +6,7 @@
 
 #include "HloGpu/Analysis/CostModel.h"
 
+#include "HloGpu/Dialect/Collectives.h"
 #include "HloGpu/Dialect/Program.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -90,14 +91,12 @@ double StepModel::getMatmulSeconds(MatmulOp matmul) const {
 }
 
 double StepModel::getCollectiveSeconds(CollectiveOpInterface collective) const {
-  ArrayAttr groups = collective.getGroups();
-  double devices = groups.empty() ? getReplicaCount(collective)
-                                  : cast<DenseI64ArrayAttr>(groups[0]).size();
+  double devices = getGroupSize(collective).value_or(getNumIds(collective));
   double bytes = std::max(getBytes(collective->getOperands()),
                           getBytes(collective->getResults()));
   // In a ring, a device sends all parts but its own; an all-reduce does twice.
   if (!isa<CollectivePermuteOp>(collective))
-    bytes *= (devices - 1) / std::max(devices, 1.0);
+    bytes *= (devices - 1) / devices;
   if (isa<AllReduceOp>(collective))
     bytes *= 2;
   return kCollectiveLaunches * chip.launchSeconds +

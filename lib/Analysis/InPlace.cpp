@@ -25,12 +25,6 @@ using Need = InPlacePair::Need;
 /// A wide fusion offers each result only this many of its inputs.
 static constexpr unsigned kMaxInputsPerResult = 64;
 
-static Value skipReshapes(Value value) {
-  while (auto reshape = value.getDefiningOp<ReshapeOp>())
-    value = reshape.getOperand();
-  return value;
-}
-
 static bool haveSameLayout(Value lhs, Value rhs) {
   return getNumElements(lhs) == getNumElements(rhs) &&
          getByteSize(lhs) == getByteSize(rhs);

@@ -16,8 +16,6 @@
 using namespace mlir;
 using namespace mlir::hlogpu;
 
-/// Memory moves in sectors, and a thread moves a vector at once.
-
 /// How much faster than DRAM the L2 cache is, and L1 than L2.
 static constexpr double kL2Speedup = 2.5;
 static constexpr double kL1Speedup = 8;
@@ -32,7 +30,6 @@ static constexpr double kThreadsForArithmetic = 512;
 /// hide.
 static constexpr double kUnhiddenShare = 0.1;
 
-static constexpr int64_t kMaxBlockThreads = 1024;
 static constexpr int64_t kMaxRegisters = 255;
 /// The most registers in which a thread keeps its part of a row.
 static constexpr int64_t kMaxRowRegisters = 128;
@@ -183,7 +180,8 @@ KernelModel::getComputeWork(Operation *op, ArrayRef<Demand::Need> needs) const {
     copies += share * lanes;
   }
   result.widestValue = llvm::divideCeil(
-      int64_t(copies) * getByteWidth(getElementType(op->getResult(0))), 4);
+      int64_t(copies) * getByteWidth(getElementType(op->getResult(0))),
+      kWordBytes);
   return result;
 }
 
@@ -225,10 +223,10 @@ double KernelModel::getParallelShare(double threadsToSaturate) const {
   double threads = llvm::divideCeil(elements, lanes);
   // A reduction's threads are limited by the results that blocks can share.
   if (shape.family == KernelFamily::Row)
-    threads = std::min<double>(threads,
-                               shape.view.getNumResults() * kMaxBlockThreads);
+    threads = std::min<double>(threads, shape.view.getNumResults() *
+                                            kMaxThreadsPerBlock);
   if (shape.family == KernelFamily::Column)
-    threads = std::min<double>(threads, shape.view.getNumResults() * 32);
+    threads = std::min<double>(threads, shape.view.getNumResults() * kWarpSize);
   return std::clamp(threads, 1.0, threadsToSaturate * chip->multiprocessors) /
          (threadsToSaturate * chip->multiprocessors);
 }
@@ -239,13 +237,14 @@ int64_t KernelModel::getRowWords() const {
   constexpr int64_t minElements = 8;
   if (rowPasses == 1)
     return 0;
-  return (1 + work.streamedBytes / 4) *
+  return (1 + work.streamedBytes / kWordBytes) *
          std::max(minElements, shape.view.chunk / kBlockThreads);
 }
 
 int64_t KernelModel::getRegisters() const {
   // The assembler hoists only so many loads, and a vector takes four registers.
-  constexpr int64_t base = 12, loadsInFlight = 8, vector = kVectorBytes / 4;
+  constexpr int64_t base = 12, loadsInFlight = 8,
+                    vector = kVectorBytes / kWordBytes;
   int64_t vectors = std::min(work.reads, loadsInFlight) + numResults;
   if (isReducing(shape))
     vectors += work.reductions;

@@ -15,10 +15,6 @@ using namespace mlir::hlogpu;
 
 /// The columns' partial results all wait in shared memory.
 static constexpr int64_t kMaxColumnWords = 32;
-/// Column sums ride along only while a row and its sums fit in registers, and
-/// one group of threads takes a chunk's rows one after another.
-static constexpr int64_t kMaxRidingColumns = 4096;
-static constexpr int64_t kMaxRidingRows = 128;
 
 SmallVector<Operation *> hlogpu::getFusedOps(FusionOp fusion) {
   return llvm::to_vector(

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "HloGpu/Analysis/Hardware.h"
+#include "HloGpu/Analysis/InPlace.h"
 #include "HloGpu/Analysis/Runs.h"
 #include "HloGpu/Analysis/Tiling.h"
 #include "HloGpu/Dialect/Program.h"
@@ -98,6 +99,12 @@ TiledTransposes hlogpu::findTiledTransposes(FusionOp fusion) {
       all.ops.push_back(op);
   }
   return all;
+}
+
+bool hlogpu::canTile(FusionOp fusion, const TiledTransposes &transposes) {
+  unsigned target = 0;
+  return !transposes.ops.empty() && !getRootUpdate(fusion, target) &&
+         !getSlicedPieces(getReturnedValues(fusion.getBody()));
 }
 
 RowPlan hlogpu::planRows(FusionOp fusion, const KernelShape &shape) {

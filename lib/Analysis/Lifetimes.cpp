@@ -110,7 +110,7 @@ void Lifetimes::linkUpdates() {
       for (const Source &source : storage.sources) {
         if (source.need != need)
           continue;
-        if (canOverwrite(source.storage, id) && source.usable) {
+        if (canOverwrite(source.storage, id)) {
           link(source.storage, id);
           continue;
         }

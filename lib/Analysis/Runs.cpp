@@ -18,7 +18,6 @@ using namespace mlir::hlogpu;
 /// The words of shared memory for a sort's tile.
 static constexpr int64_t kSortWords = kStaticSharedBytes / kWordBytes;
 static constexpr int64_t kMaxKeyWords = 11;
-static constexpr int64_t kMaxThreads = 1024;
 /// A scan's warps exchange one slot each, but short rows one for each row.
 static constexpr size_t kMaxGroupScanInputs = 8;
 
@@ -85,15 +84,13 @@ int64_t hlogpu::getRunAlignment(FusionOp fusion, KernelFamily family) {
 TilingAttr hlogpu::tileRuns(FusionOp fusion, KernelFamily family,
                             int64_t vector, const Chip &chip) {
   int64_t threads = kBlockThreads, width = 1;
-  int64_t residentThreads =
-      chip.multiprocessors * chip.threadsPerMultiprocessor;
   vector = std::gcd(vector, getRunAlignment(fusion, family));
   if (family == KernelFamily::Sort) {
     auto sort = getHero<SortOp>(fusion);
     int64_t length = getShape(sort.getResult(0))[sort.getDimension()];
     if (!hasSortedHalves(sort))
       threads = std::clamp<int64_t>(llvm::PowerOf2Ceil(length) / 4, threads,
-                                    kMaxThreads);
+                                    kMaxThreadsPerBlock);
   } else if (family == KernelFamily::Scan) {
     auto scan = getHero<ScanOp>(fusion);
     RunView view = getView(scan);
@@ -101,7 +98,7 @@ TilingAttr hlogpu::tileRuns(FusionOp fusion, KernelFamily family,
       width = std::clamp<int64_t>(llvm::PowerOf2Ceil(view.length / vector), 1,
                                   threads);
     while (view.inner > 1 && vector > 1 &&
-           view.getNumRuns() / vector < residentThreads / 4)
+           view.getNumRuns() / vector < chip.getResidentThreads() / 4)
       vector /= 2;
   }
   return TilingAttr::get(fusion.getContext(), family, threads, vector, width,

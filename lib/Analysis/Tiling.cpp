@@ -66,26 +66,11 @@ static int64_t limitCodeSize(FusionOp fusion, int64_t vector) {
   return vector;
 }
 
-static int64_t getResidentThreads(const Chip &chip) {
-  return chip.multiprocessors * chip.threadsPerMultiprocessor;
-}
-
 static int64_t getTileBytes(const TiledTransposes &transposes, int64_t size) {
   int64_t bytes = 0;
   for (TransposeOp op : transposes.ops)
     bytes += kWordBytes * getNumWords(op->getResults()) * size * size;
   return bytes;
-}
-
-static int64_t getTileAlignment(const TiledTransposes &transposes) {
-  return std::gcd(transposes.shape.back(),
-                  transposes.shape[transposes.permutation.back()]);
-}
-
-static bool canTile(FusionOp fusion, const TiledTransposes &transposes) {
-  unsigned target = 0;
-  return !transposes.ops.empty() && !getRootUpdate(fusion, target) &&
-         !getSlicedPieces(getReturnedValues(fusion.getBody()));
 }
 
 /// Returns whether one element is work enough for a thread, without lanes.
@@ -136,7 +121,7 @@ static TilingAttr tileLoop(FusionOp fusion, const Chip &chip) {
     // Eight threads cover a row of a tile, or more if that is too short to fill
     // all the banks.
     vector = std::gcd(std::min<int64_t>(limitCodeSize(fusion, vector), 8),
-                      getTileAlignment(transposes));
+                      transposes.getAlignment());
     if (getTileBytes(transposes, 8 * vector) > kStaticSharedBytes)
       vector /= 2;
     return TilingAttr::get(context, KernelFamily::Transpose, kBlockThreads,
@@ -148,7 +133,7 @@ static TilingAttr tileLoop(FusionOp fusion, const Chip &chip) {
   bool inPieces = getSlicedPieces(getReturnedValues(fusion.getBody())) ||
                   getRootConcatenation(fusion);
   bool fillsChip = getNumElements(fusion.getResult(0)) / vector >=
-                   2 * getResidentThreads(chip);
+                   2 * chip.getResidentThreads();
   // Twice the lanes share a halo, so a stencil recomputes half as much.
   if (fillsChip && hasWideHalo(fusion, vector))
     vector *= 2;
@@ -161,7 +146,7 @@ static TilingAttr tileLoop(FusionOp fusion, const Chip &chip) {
       getNumElements(update ? update.getUpdate() : fusion.getResult(0));
   bool laborious = isLaborious(fusion);
   while (laborious && vector > 1 &&
-         elements / vector < getResidentThreads(chip) / 4)
+         elements / vector < chip.getResidentThreads() / 4)
     vector /= 2;
 
   // One vector for each resident thread is too little in flight to keep memory
@@ -232,7 +217,7 @@ static TilingAttr tileRows(FusionOp fusion, const KernelShape &shape,
                   roundUpToPowerOfTwo(llvm::divideCeil(vectors, perThread)),
                   view.chunk < kMinRaggedRow ? 8 : kWarpSize));
   while (width < widest &&
-         view.getNumResults() * width < getResidentThreads(chip) / 2)
+         view.getNumResults() * width < chip.getResidentThreads() / 2)
     width *= 2;
   auto getUnroll = [&] { return int64_t(llvm::divideCeil(vectors, width)); };
   if (!plan.rereadsRow())
@@ -302,55 +287,4 @@ TilingAttr hlogpu::chooseTiling(FusionOp fusion, const KernelShape &shape,
   }
   return tileRuns(fusion, shape.family,
                   limitCodeSize(fusion, chooseVector(fusion)), chip);
-}
-
-/// Returns the number that a tiling's vector must divide, or 0 for any.
-static int64_t getAlignment(FusionOp fusion, const KernelShape &shape,
-                            TilingAttr tiling) {
-  KernelFamily family = tiling.getFamily();
-  if (family == KernelFamily::Transpose)
-    return getTileAlignment(findTiledTransposes(fusion));
-  if (family == KernelFamily::Row) {
-    // A ragged row's head and tail take a thread for each element.
-    bool canBeRagged = !shape.rowsPerChunk &&
-                       llvm::isPowerOf2_64(tiling.getVector()) &&
-                       2 * tiling.getVector() <=
-                           std::min(tiling.getWidth(), shape.view.chunk) &&
-                       (shape.view.getNumChunks() == 1 ||
-                        !planRows(fusion, shape).rereadsRow());
-    return canBeRagged ? 0 : shape.view.getAlignment();
-  }
-  if (family == KernelFamily::Column)
-    return shape.view.inner;
-  return family == KernelFamily::Loop ? 0 : getRunAlignment(fusion, family);
-}
-
-LogicalResult hlogpu::verifyTiling(FusionOp fusion, const KernelShape &shape,
-                                   TilingAttr tiling) {
-  KernelFamily family = tiling.getFamily();
-  bool tiles = family == KernelFamily::Transpose &&
-               shape.family == KernelFamily::Loop &&
-               canTile(fusion, findTiledTransposes(fusion));
-  if (family != shape.family && !tiles)
-    return fusion.emitError("the tiling is for a ")
-           << stringifyKernelFamily(family)
-           << " kernel, but the fusion needs a "
-           << stringifyKernelFamily(shape.family) << " kernel";
-  if (!llvm::isPowerOf2_64(tiling.getThreads()) ||
-      tiling.getThreads() < kWarpSize ||
-      !llvm::isPowerOf2_64(tiling.getWidth()) ||
-      tiling.getWidth() > tiling.getThreads())
-    return fusion.emitError(
-        "the tiling's threads and width must be powers of "
-        "two, with whole warps and whole groups in a block");
-  int64_t alignment = getAlignment(fusion, shape, tiling);
-  if (alignment % tiling.getVector() != 0)
-    return fusion.emitError("the tiling's vector, ")
-           << tiling.getVector() << ", must divide " << alignment;
-  if (shape.rowsPerChunk &&
-      tiling.getWidth() * tiling.getUnroll() * tiling.getVector() <
-          shape.view.chunk)
-    return fusion.emitError(
-        "column sums ride along only with a tiling that holds the whole row");
-  return success();
 }

@@ -1,6 +1,7 @@
 add_hlogpu_library(HloGpuDialect
   Bytecode.cpp
   CollectiveOps.cpp
+  Collectives.cpp
   ControlOps.cpp
   Decomposition.cpp
   Folders.cpp

@@ -6,45 +6,21 @@
 
 #include "HloGpu/Dialect/HloGpuOps.h"
 
+#include "HloGpu/Dialect/Collectives.h"
 #include "HloGpu/Dialect/Program.h"
 #include "Verification.h"
 
 using namespace mlir;
 using namespace mlir::hlogpu;
 
-namespace {
-/// What a collective's ids stand for. A count is unknown if the module states
-/// none, as it may then be chosen when the program is run.
-struct IdSpace {
-  /// How many ids there are.
-  std::optional<int64_t> numIds;
-  /// How many devices each id stands for.
-  std::optional<int64_t> devicesPerId;
-};
-} // namespace
-
-/// Returns whether a channel makes the ids of `op` those of partitions.
-static bool exchangesWithinReplica(Operation *op) {
-  return isa<AllToAllOp, CollectivePermuteOp>(op);
-}
-
-static IdSpace getIdSpace(CollectiveOpInterface op) {
+/// Returns whether the module around `op` states its devices. If it does not,
+/// they may be chosen when the program is run.
+static bool hasDeviceCounts(Operation *op) {
   auto module = op->getParentOfType<ModuleOp>();
   auto *dialect = cast<HloGpuDialect>(op->getDialect());
-  bool spansPartitions = op.getChannelId() && !op.getUseGlobalDeviceIds() &&
-                         !exchangesWithinReplica(op);
-  if (!module || !(dialect->getReplicaCountAttrHelper().isAttrPresent(module) ||
-                   dialect->getNumPartitionsAttrHelper().isAttrPresent(module)))
-    return {std::nullopt,
-            spansPartitions ? std::nullopt : std::optional<int64_t>(1)};
-
-  int64_t replicas = getReplicaCount(module);
-  int64_t partitions = getPartitionCount(module);
-  if (spansPartitions)
-    return {replicas, partitions};
-  if (op.getUseGlobalDeviceIds())
-    return {replicas * partitions, 1};
-  return {op.getChannelId() ? partitions : replicas, 1};
+  return module &&
+         (dialect->getReplicaCountAttrHelper().isAttrPresent(module) ||
+          dialect->getNumPartitionsAttrHelper().isAttrPresent(module));
 }
 
 /// Checks that one `done` in the start's block is all that reads its results.
@@ -73,7 +49,7 @@ static LogicalResult verifyCollective(CollectiveOpInterface op) {
       failed(verifyRange(error, "'channel'", op.getChannelId().value_or(0), 0,
                          INT64_MAX)))
     return failure();
-  if (op.getUseGlobalDeviceIds() && exchangesWithinReplica(op))
+  if (op.getUseGlobalDeviceIds() && isa<AllToAllOp, CollectivePermuteOp>(op))
     return error("cannot have 'global_ids'");
   if (op.getUseGlobalDeviceIds() && !op.getChannelId())
     return error("needs a channel to have 'global_ids'");
@@ -90,8 +66,8 @@ static LogicalResult verifyGroups(CollectiveOpInterface op) {
     llvm::append_range(ids, group.asArrayRef());
   }
   int64_t count = ids.size();
-  if (count > 0 && failed(verifyCount(error, "ids in the groups", count,
-                                      getIdSpace(op).numIds.value_or(count))))
+  if (count > 0 && hasDeviceCounts(op) &&
+      failed(verifyCount(error, "ids in the groups", count, getNumIds(op))))
     return failure();
   SmallVector<bool> seen(count);
   for (int64_t id : ids) {
@@ -104,14 +80,10 @@ static LogicalResult verifyGroups(CollectiveOpInterface op) {
 }
 
 /// Returns how many devices a group has, if that is known.
-static std::optional<int64_t> getGroupSize(CollectiveOpInterface op) {
-  IdSpace space = getIdSpace(op);
-  std::optional<int64_t> ids = space.numIds;
-  if (!op.getGroups().empty())
-    ids = cast<DenseI64ArrayAttr>(op.getGroups()[0]).size();
-  if (!ids || !space.devicesPerId)
-    return std::nullopt;
-  return *ids * *space.devicesPerId;
+static std::optional<int64_t> getKnownGroupSize(CollectiveOpInterface op) {
+  bool isListed =
+      !op.getGroups().empty() && getIdKind(op) != IdKind::WholeReplica;
+  return isListed || hasDeviceCounts(op) ? getGroupSize(op) : std::nullopt;
 }
 
 /// Checks a collective that cuts each of `wholes` along `dimension` into a part
@@ -126,7 +98,7 @@ static LogicalResult verifySplit(CollectiveOpInterface op, ValueRange wholes,
     if (failed(verifyCount(error, "ids in a group", group.size(),
                            cast<DenseI64ArrayAttr>(groups[0]).size())))
       return failure();
-  int64_t parts = getGroupSize(op).value_or(1);
+  int64_t parts = getKnownGroupSize(op).value_or(1);
   for (Value whole : wholes) {
     ArrayRef<int64_t> shape = getShape(whole);
     if (failed(verifyDimension(error, "'along'", dimension, shape.size())) ||
@@ -142,7 +114,7 @@ static LogicalResult verifyParts(CollectiveOpInterface op, ValueRange wholes,
   if (failed(verifySplit(op, wholes, dimension)))
     return failure();
   Reporter error(op);
-  std::optional<int64_t> count = getGroupSize(op);
+  std::optional<int64_t> count = getKnownGroupSize(op);
   for (auto [whole, part] : llvm::zip_equal(wholes, parts)) {
     SmallVector<int64_t> shape(getShape(whole));
     int64_t &size = shape[dimension];
@@ -208,7 +180,7 @@ LogicalResult CollectivePermuteOp::verify() {
   if (failed(verifyCollective(*this)) || failed(verifySameTypes(*this)))
     return failure();
   Reporter error(*this);
-  int64_t numIds = getIdSpace(*this).numIds.value_or(INT32_MAX);
+  int64_t numIds = hasDeviceCounts(*this) ? getNumIds(*this) : INT32_MAX;
   llvm::DenseSet<int64_t> sources, targets;
   for (auto pair : getGroups().getAsRange<DenseI64ArrayAttr>()) {
     if (failed(verifyCount(error, "ids in a pair", pair.size(), 2)) ||

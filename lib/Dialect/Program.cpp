@@ -101,6 +101,17 @@ OpOperand *hlogpu::getForwardedOperand(OpResult result) {
   return nullptr;
 }
 
+Value hlogpu::skipReshapes(Value value) {
+  while (auto reshape = value.getDefiningOp<ReshapeOp>())
+    value = reshape.getOperand();
+  return value;
+}
+
+bool hlogpu::hasTiledMember(PackOp pack) {
+  return llvm::any_of(pack.getBody().getOps<FusionOp>(),
+                      [](FusionOp member) { return bool(member.getTiling()); });
+}
+
 Operation *hlogpu::getSoleCombiner(Region &reducer) {
   Block &block = reducer.front();
   if (block.getNumArguments() != 2 || !llvm::hasNItems(block, 2))

@@ -26,65 +26,66 @@ using namespace mlir::hlogpu;
 /// hold a vector of each.
 static constexpr int64_t kMaxTupleInputs = 8;
 
-void hlogpu::buildOptimizePipeline(OpPassManager &pm,
-                                   const OptimizeOptions &options) {
+/// Adds the passes that lowering needs, and with `optimizes` all the others.
+static void buildPipeline(OpPassManager &pm, const OptimizeOptions &options,
+                          bool optimizes) {
+  auto addOptional = [&](std::unique_ptr<Pass> pass) {
+    if (optimizes)
+      pm.addPass(std::move(pass));
+  };
+
   // Bring the program into the forms that kernels and libraries can run.
   pm.addPass(createSimplifyPass(
-      {.fastMath = options.fastMath, .dissolveFusions = true}));
+      {.fastMath = options.fastMath, .dissolveFusions = optimizes}));
   pm.addPass(createExpandPass());
-  pm.addPass(createAllReduceReassociatePass());
-  pm.addPass(createAllReduceHoistPass());
-  pm.addPass(createAllReduceCombinePass());
+  addOptional(createAllReduceReassociatePass());
+  addOptional(createAllReduceHoistPass());
+  addOptional(createAllReduceCombinePass());
   pm.addPass(createLowerCollectivesPass());
-  pm.addPass(createAsyncCollectivesPass());
+  addOptional(createAsyncCollectivesPass());
   pm.addPass(createUseLibrariesPass());
   pm.addPass(createSimplifyPass({.fastMath = options.fastMath}));
-  pm.addPass(createDropOverwrittenFillsPass());
+  addOptional(createDropOverwrittenFillsPass());
 
   // Decide what each kernel computes, and how.
-  pm.addPass(createKeepPaddingPass());
+  addOptional(createKeepPaddingPass());
   pm.addPass(createLowerScattersPass());
-  pm.addPass(createSplitVariadicPass({.maxInputs = kMaxTupleInputs,
-                                      .chip = options.chip,
-                                      .countDistinct = true}));
+  addOptional(createSplitVariadicPass({.maxInputs = kMaxTupleInputs,
+                                       .chip = options.chip,
+                                       .countDistinct = true}));
   pm.addPass(createSplitSortsPass());
   pm.addPass(createSplitScansPass({.chip = options.chip}));
   pm.addPass(createSplitReductionsPass({.chip = options.chip}));
   // Exact counts grow slowly along a stencil, and the model weighs them.
-  pm.addPass(createVerticalFusionPass({.chip = options.chip,
-                                       .maxDuplication = 31,
-                                       .exact = true,
-                                       .guardedLoads = true}));
-  pm.addPass(createStitchPass({.chip = options.chip}));
-  pm.addPass(createMultiOutputFusionPass({.chip = options.chip}));
+  addOptional(createVerticalFusionPass({.chip = options.chip,
+                                        .maxDuplication = 31,
+                                        .exact = true,
+                                        .guardedLoads = true}));
+  addOptional(createStitchPass({.chip = options.chip}));
+  addOptional(createMultiOutputFusionPass({.chip = options.chip}));
   pm.addPass(createIsolateKernelsPass());
   // Packs are formed within the peak of a good order, which needs no polish.
-  pm.addPass(createSchedulePass({.searchBudget = 0,
-                                 .memoryLimit = options.memoryLimit,
-                                 .chip = options.chip}));
-  pm.addPass(createHorizontalFusionPass({.chip = options.chip}));
+  addOptional(createSchedulePass({.searchBudget = 0,
+                                  .memoryLimit = options.memoryLimit,
+                                  .chip = options.chip}));
+  addOptional(createHorizontalFusionPass({.chip = options.chip}));
   pm.addPass(createTilePass({.chip = options.chip}));
 
   // Order the steps.
-  pm.addPass(createSchedulePass(
+  addOptional(createSchedulePass(
       {.memoryLimit = options.memoryLimit, .chip = options.chip}));
-  pm.addPass(createRematerializePass(
+  addOptional(createRematerializePass(
       {.memoryLimit = options.memoryLimit, .chip = options.chip}));
+}
+
+void hlogpu::buildOptimizePipeline(OpPassManager &pm,
+                                   const OptimizeOptions &options) {
+  buildPipeline(pm, options, /*optimizes=*/true);
 }
 
 void hlogpu::buildLegalizePipeline(OpPassManager &pm,
                                    const OptimizeOptions &options) {
-  pm.addPass(createSimplifyPass({.fastMath = options.fastMath}));
-  pm.addPass(createExpandPass());
-  pm.addPass(createLowerCollectivesPass());
-  pm.addPass(createUseLibrariesPass());
-  pm.addPass(createSimplifyPass({.fastMath = options.fastMath}));
-  pm.addPass(createLowerScattersPass());
-  pm.addPass(createSplitSortsPass());
-  pm.addPass(createSplitScansPass({.chip = options.chip}));
-  pm.addPass(createSplitReductionsPass({.chip = options.chip}));
-  pm.addPass(createIsolateKernelsPass());
-  pm.addPass(createTilePass({.chip = options.chip}));
+  buildPipeline(pm, options, /*optimizes=*/false);
 }
 
 LogicalResult hlogpu::addPasses(OpPassManager &pm, StringRef text,

@@ -45,6 +45,11 @@ struct Chip {
   double linkBytesPerSecond;
   double launchSeconds;
 
+  /// Returns how many threads the whole chip holds at once.
+  int64_t getResidentThreads() const {
+    return multiprocessors * threadsPerMultiprocessor;
+  }
+
   /// Returns the chip called `name`, or reports at `loc` which names there are.
   static FailureOr<Chip> lookup(StringRef name, Location loc);
 };

@@ -13,6 +13,7 @@
 namespace mlir::hlogpu {
 
 inline constexpr int64_t kWarpSize = 32;
+inline constexpr int64_t kMaxThreadsPerBlock = 1024;
 
 /// The widest access of a thread. Every buffer is aligned to it.
 inline constexpr int64_t kVectorBytes = 16;

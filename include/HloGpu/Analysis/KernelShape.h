@@ -17,6 +17,11 @@
 
 namespace mlir::hlogpu {
 
+/// Column sums ride along only while a row and its sums fit in registers, and
+/// one group of threads takes a chunk's rows one after another.
+inline constexpr int64_t kMaxRidingColumns = 4096;
+inline constexpr int64_t kMaxRidingRows = 128;
+
 /// The family and the iteration space of a kernel.
 struct KernelShape {
   /// `Loop` also stands for `Transpose`, which is a matter of tiling.

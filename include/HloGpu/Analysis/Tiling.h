@@ -10,6 +10,8 @@
 #include "HloGpu/Analysis/Chip.h"
 #include "HloGpu/Analysis/KernelShape.h"
 
+#include <numeric>
+
 namespace mlir::hlogpu {
 
 /// The threads in a block, unless a kernel that is alone needs more. All
@@ -32,11 +34,19 @@ struct TiledTransposes {
   /// Their operands' shape and their permutation, with unit dimensions dropped
   /// and dimensions that stay together merged. The last dimension moves.
   SmallVector<int64_t> shape, permutation;
+
+  /// Returns the number that the vector of a tiling for them must divide.
+  int64_t getAlignment() const {
+    return std::gcd(shape.back(), shape[permutation.back()]);
+  }
 };
 
 /// Returns the transposes that the results of `fusion` need at their own
 /// positions, and that would be read without coalescing.
 TiledTransposes findTiledTransposes(FusionOp fusion);
+
+/// Returns whether `fusion` can be a transpose kernel with these tiles.
+bool canTile(FusionOp fusion, const TiledTransposes &transposes);
 
 /// The passes that a row kernel makes over each row.
 struct RowPlan {

@@ -43,6 +43,12 @@ bool hasControlDependencies(Operation *op);
 /// code, as for a reshape, `after`, a barrier or `done`. Otherwise null.
 OpOperand *getForwardedOperand(OpResult result);
 
+/// Returns the array that `value` is a reshape of, or else `value`.
+Value skipReshapes(Value value);
+
+/// Returns whether any member of `pack` has a tiling.
+bool hasTiledMember(PackOp pack);
+
 /// Returns the values that the single block of `region` returns.
 inline OperandRange getReturnedValues(Region &region) {
   return region.front().getTerminator()->getOperands();

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "HloGpu/Dialect/Collectives.h"
 #include "HloGpu/Dialect/Program.h"
 #include "HloGpu/Target/RuntimeTypes.h"
 #include "Steps.h"
@@ -14,13 +15,12 @@ using namespace mlir::hlogpu;
 using runtime::CollectiveStep;
 using Groups = std::vector<std::vector<uint32_t>>;
 
-/// Returns the op's groups of ids, of which there are `count`.
-static Groups getIdGroups(CollectiveOpInterface op, uint32_t count) {
+static Groups getIdGroups(CollectiveOpInterface op) {
   Groups groups;
   for (auto group : op.getGroups().getAsRange<DenseI64ArrayAttr>())
     groups.emplace_back(group.asArrayRef().begin(), group.asArrayRef().end());
   if (groups.empty() && !isa<CollectivePermuteOp>(op))
-    llvm::append_range(groups.emplace_back(), llvm::seq(count));
+    llvm::append_range(groups.emplace_back(), llvm::seq(getNumIds(op)));
   return groups;
 }
 
@@ -38,16 +38,19 @@ static Groups replicate(const Groups &groups, uint32_t idStride,
 
 static Groups getDeviceGroups(CollectiveOpInterface op) {
   uint32_t replicas = getReplicaCount(op), partitions = getPartitionCount(op);
-  if (!op.getChannelId())
-    return replicate(getIdGroups(op, replicas), partitions, partitions, 1);
-  if (op.getUseGlobalDeviceIds())
-    return getIdGroups(op, replicas * partitions);
-  if (isa<AllToAllOp, CollectivePermuteOp>(op))
-    return replicate(getIdGroups(op, partitions), 1, replicas, partitions);
-
-  // The ids are replicas, and each brings all its partitions.
+  Groups groups = getIdGroups(op);
+  switch (getIdKind(op)) {
+  case IdKind::Replica:
+    return replicate(groups, partitions, partitions, 1);
+  case IdKind::Partition:
+    return replicate(groups, 1, replicas, partitions);
+  case IdKind::Device:
+    return groups;
+  case IdKind::WholeReplica:
+    break;
+  }
   Groups devices;
-  for (const std::vector<uint32_t> &group : getIdGroups(op, replicas)) {
+  for (const std::vector<uint32_t> &group : groups) {
     devices.emplace_back();
     for (uint32_t replica : group)
       llvm::append_range(devices.back(), llvm::seq(replica * partitions,
@@ -56,52 +59,46 @@ static Groups getDeviceGroups(CollectiveOpInterface op) {
   return devices;
 }
 
-static std::optional<CollectiveStep::Reduction> getReduction(Region &reducer) {
-  using Reduction = CollectiveStep::Reduction;
-  Operation *combiner = getSoleCombiner(reducer);
-  if (!combiner)
-    return std::nullopt;
-  Type type = getElementType(combiner->getResult(0));
-  if (type.isInteger(1)) {
-    if (isa<AndOp, MultiplyOp, MinimumOp>(combiner))
-      return Reduction::Min;
-    if (isa<OrOp, AddOp, MaximumOp>(combiner))
-      return Reduction::Max;
+/// The library reduces preds as bytes.
+static CollectiveStep::Reduction getLibraryReduction(Reduction reduction) {
+  switch (reduction) {
+  case Reduction::Sum:
+    return CollectiveStep::Reduction::Sum;
+  case Reduction::Product:
+    return CollectiveStep::Reduction::Product;
+  case Reduction::Min:
+  case Reduction::And:
+    return CollectiveStep::Reduction::Min;
+  case Reduction::Max:
+  case Reduction::Or:
+    return CollectiveStep::Reduction::Max;
   }
-  return TypeSwitch<Operation *, std::optional<Reduction>>(combiner)
-      .Case([](AddOp) { return Reduction::Sum; })
-      .Case([](MultiplyOp) { return Reduction::Product; })
-      .Case([](MinimumOp) { return Reduction::Min; })
-      .Case([](MaximumOp) { return Reduction::Max; })
-      .Default(std::nullopt);
+  llvm_unreachable("unknown reduction");
 }
 
-/// Returns the kind of `op`, and the dimension along which it joins or cuts.
-static std::pair<CollectiveStep::Kind, int64_t> classify(Operation *op) {
+static CollectiveStep::Kind getKind(Operation *op) {
   using Kind = CollectiveStep::Kind;
-  if (auto gather = dyn_cast<AllGatherOp>(op))
-    return {Kind::AllGather, gather.getDimension()};
-  if (auto scatter = dyn_cast<ReduceScatterOp>(op))
-    return {Kind::ReduceScatter, scatter.getDimension()};
-  if (auto exchange = dyn_cast<AllToAllOp>(op))
-    return {Kind::AllToAll, exchange.getDimension()};
-  return {isa<AllReduceOp>(op) ? Kind::AllReduce : Kind::Permute, 0};
+  return TypeSwitch<Operation *, Kind>(op)
+      .Case([](AllGatherOp) { return Kind::AllGather; })
+      .Case([](ReduceScatterOp) { return Kind::ReduceScatter; })
+      .Case([](AllToAllOp) { return Kind::AllToAll; })
+      .Case([](AllReduceOp) { return Kind::AllReduce; })
+      .Default(Kind::Permute);
 }
 
 FailureOr<CollectiveStep> hlogpu::getStep(CollectiveOpInterface op) {
   CollectiveStep step;
-  auto [kind, dimension] = classify(op);
-  step.kind = kind;
+  step.kind = getKind(op);
   step.groups = getDeviceGroups(op);
   if (op->getNumRegions() != 0) {
-    std::optional<CollectiveStep::Reduction> reduction =
-        getReduction(op->getRegion(0));
+    std::optional<Reduction> reduction = getReduction(op->getRegion(0));
     if (!reduction)
       return op.emitError(
           "the collective library can only reduce with a sum, a "
           "product, a minimum or a maximum");
-    step.reduction = *reduction;
+    step.reduction = getLibraryReduction(*reduction);
   }
+  int64_t dimension = getExchangeDimension(op);
   for (auto [input, result] :
        llvm::zip_equal(op->getOperands(), op->getResults())) {
     if (getNumElements(input) == 0)

@@ -24,12 +24,6 @@ static constexpr int64_t kSmallOperandRatio = 16;
 /// it for each of its readers would take quadratic time.
 static constexpr unsigned kMaxRecipeWidth = 128;
 
-static Value skipReshapes(Value value) {
-  while (auto reshape = value.getDefiningOp<ReshapeOp>())
-    value = reshape.getOperand();
-  return value;
-}
-
 static Recipe getMemberRecipe(PackOp pack, Operation *member) {
   Recipe recipe{member, {}, {}};
   for (Value operand : recipe.op->getOperands())

@@ -11,6 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "HloGpu/Transforms/Collectives/Passes.h"
+#include "HloGpu/Transforms/Utils/Remarks.h"
 #include "Reductions.h"
 
 #include <queue>

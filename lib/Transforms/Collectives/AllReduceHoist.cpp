@@ -6,6 +6,7 @@
 
 #include "HloGpu/Transforms/Collectives/Passes.h"
 #include "HloGpu/Transforms/Utils/ArrayBuilder.h"
+#include "HloGpu/Transforms/Utils/Remarks.h"
 #include "ReducedValue.h"
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
 

@@ -7,7 +7,10 @@
 #include "HloGpu/Transforms/Collectives/Passes.h"
 #include "HloGpu/Transforms/Utils/ArrayBuilder.h"
 #include "HloGpu/Transforms/Utils/Matchers.h"
+#include "HloGpu/Transforms/Utils/Remarks.h"
 #include "ReducedValue.h"
+
+#include <set>
 
 namespace mlir::hlogpu {
 #define GEN_PASS_DEF_ALLREDUCEREASSOCIATEPASS
@@ -24,6 +27,33 @@ constexpr StringLiteral kPass = "hlogpu-all-reduce-reassociate";
 /// The element type that each new collective's predecessors had, which differs
 /// from its own if it took in their converts. A chain goes on in either type.
 using FormerTypes = DenseMap<Operation *, Type>;
+
+/// Hands out channel ids that a module has not used.
+class FreshChannels {
+public:
+  explicit FreshChannels(ModuleOp module) {
+    module.walk([&](CollectiveOpInterface op) {
+      if (std::optional<int64_t> id = op.getChannelId())
+        used.insert(*id);
+    });
+    // Count on from the highest id, unless that could overflow.
+    if (!used.empty() && *used.rbegin() < INT32_MAX)
+      next = *used.rbegin() + 1;
+  }
+
+  /// Gives `op` a fresh id if it has one.
+  void renew(CollectiveOpInterface op) {
+    if (!op.getChannelId())
+      return;
+    while (used.contains(next))
+      ++next;
+    op.setChannelId(next++);
+  }
+
+private:
+  std::set<int64_t> used;
+  int64_t next = 1;
+};
 
 /// An op that combines the results of two collectives, or of one with itself.
 struct Candidate {

@@ -6,6 +6,7 @@
 
 #include "HloGpu/Transforms/Collectives/Passes.h"
 #include "HloGpu/Transforms/Utils/ArrayBuilder.h"
+#include "HloGpu/Transforms/Utils/Remarks.h"
 #include "Reductions.h"
 #include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -23,35 +24,6 @@ static constexpr StringLiteral kPass = "hlogpu-lower-collectives";
 //===----------------------------------------------------------------------===//
 // Queries
 //===----------------------------------------------------------------------===//
-
-/// Returns how many devices each group has, unless they differ. All ids of a
-/// permute count as one group.
-static std::optional<int64_t> getGroupSize(CollectiveOpInterface op) {
-  int64_t replicas = getReplicaCount(op), partitions = getPartitionCount(op);
-  int64_t ids = replicas, devicesPerId = 1;
-  if (op.getUseGlobalDeviceIds())
-    ids *= partitions;
-  else if (op.getChannelId() && isa<AllToAllOp, CollectivePermuteOp>(op))
-    ids = partitions;
-  else if (op.getChannelId())
-    devicesPerId = partitions;
-  if (op.getGroups().empty() || isa<CollectivePermuteOp>(op))
-    return ids * devicesPerId;
-  auto sizes = llvm::map_to_vector(op.getGroups(), [](Attribute group) {
-    return cast<DenseI64ArrayAttr>(group).size();
-  });
-  if (!llvm::all_equal(sizes))
-    return std::nullopt;
-  return sizes.front() * devicesPerId;
-}
-
-/// Returns the dimension along which `op` joins or cuts; 0 if it does neither.
-static int64_t getDimension(Operation *op) {
-  return TypeSwitch<Operation *, int64_t>(op)
-      .Case<AllGatherOp, ReduceScatterOp, AllToAllOp>(
-          [](auto typed) { return typed.getDimension(); })
-      .Default(int64_t(0));
-}
 
 /// Returns whether NCCL can do the reduction of `op`, perhaps on other types.
 static bool hasLibraryReducer(Operation *op) {
@@ -71,8 +43,8 @@ static LogicalResult checkLowerable(CollectiveOpInterface op) {
     return success();
   for (auto [input, result] :
        llvm::zip_equal(op->getOperands(), op->getResults())) {
-    int64_t from = getShape(input)[getDimension(op)];
-    int64_t to = getShape(result)[getDimension(op)];
+    int64_t from = getShape(input)[getExchangeDimension(op)];
+    int64_t to = getShape(result)[getExchangeDimension(op)];
     if (isa<AllToAllOp>(op) ? from % *size != 0
                             : std::min(from, to) * *size != std::max(from, to))
       return op.emitError("the shapes do not suit groups of ")
@@ -145,13 +117,13 @@ public:
 
 private:
   bool matches(CollectiveOpInterface op) const override {
-    return getDimension(op) != 0;
+    return getExchangeDimension(op) != 0;
   }
 
   SmallVector<Value> lower(OpBuilder &builder,
                            CollectiveOpInterface op) const override {
     ArrayBuilder b(builder, op.getLoc());
-    int64_t dimension = getDimension(op), size = *getGroupSize(op);
+    int64_t dimension = getExchangeDimension(op), size = *getGroupSize(op);
     int64_t partsIn = isa<AllGatherOp>(op) ? 1 : size;
     int64_t partsOut = isa<ReduceScatterOp>(op) ? 1 : size;
     SmallVector<Value> inputs;
@@ -254,7 +226,7 @@ public:
 private:
   bool matches(CollectiveOpInterface op) const override {
     return op->getNumRegions() != 0 && !hasLibraryReducer(op) &&
-           getDimension(op) == 0;
+           getExchangeDimension(op) == 0;
   }
 
   static ResultRange gather(OpBuilder &builder, CollectiveOpInterface op,

@@ -6,30 +6,11 @@
 
 #include "Reductions.h"
 
-#include "mlir/IR/Remarks.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::hlogpu;
-
-std::optional<Reduction> hlogpu::getReduction(Operation *op) {
-  if (!isa<AddOp, MultiplyOp, MinimumOp, MaximumOp, AndOp, OrOp>(op))
-    return std::nullopt;
-  if (getElementType(op->getResult(0)).isInteger(1))
-    return isa<AddOp, MaximumOp, OrOp>(op) ? Reduction::Or : Reduction::And;
-  return TypeSwitch<Operation *, std::optional<Reduction>>(op)
-      .Case([](AddOp) { return Reduction::Sum; })
-      .Case([](MultiplyOp) { return Reduction::Product; })
-      .Case([](MinimumOp) { return Reduction::Min; })
-      .Case([](MaximumOp) { return Reduction::Max; })
-      .Default(std::nullopt);
-}
-
-std::optional<Reduction> hlogpu::getReduction(Region &reducer) {
-  Operation *combiner = getSoleCombiner(reducer);
-  return combiner ? getReduction(combiner) : std::nullopt;
-}
 
 Value hlogpu::combine(OpBuilder &builder, Location loc, OperationName combiner,
                       Value lhs, Value rhs) {
@@ -102,34 +83,6 @@ Operation *hlogpu::findLayoutConstraint(Operation *root) {
     return found ? WalkResult::interrupt() : WalkResult::advance();
   });
   return found;
-}
-
-FreshChannels::FreshChannels(ModuleOp module) {
-  module.walk([&](CollectiveOpInterface op) {
-    if (std::optional<int64_t> id = op.getChannelId())
-      used.insert(*id);
-  });
-  // Count on from the highest id, unless that could overflow.
-  if (!used.empty() && *used.rbegin() < INT32_MAX)
-    next = *used.rbegin() + 1;
-}
-
-void FreshChannels::renew(CollectiveOpInterface op) {
-  if (!op.getChannelId())
-    return;
-  while (used.contains(next))
-    ++next;
-  op.setChannelId(next++);
-}
-
-void hlogpu::reportDone(StringRef pass, Location loc, const Twine &what) {
-  remark::passed(loc, remark::RemarkOpts::name("Rewritten").category(pass))
-      << remark::add("{0}", what.str());
-}
-
-void hlogpu::reportDeclined(StringRef pass, Location loc, const Twine &reason) {
-  remark::missed(loc, remark::RemarkOpts::name("Declined").category(pass))
-      << remark::reason("{0}", reason.str());
 }
 
 LogicalResult hlogpu::applyInOrder(ArrayRef<Operation *> ops,

@@ -7,21 +7,11 @@
 #ifndef HLOGPU_LIB_TRANSFORMS_COLLECTIVES_REDUCTIONS_H
 #define HLOGPU_LIB_TRANSFORMS_COLLECTIVES_REDUCTIONS_H
 
+#include "HloGpu/Dialect/Collectives.h"
 #include "HloGpu/Dialect/Program.h"
 #include "mlir/IR/PatternMatch.h"
 
-#include <set>
-
 namespace mlir::hlogpu {
-
-/// An associative and commutative way to combine two arrays.
-enum class Reduction { Sum, Product, Min, Max, And, Or };
-
-/// Returns what `op` computes, if it is a reduction. On pred that is always
-/// `And` or `Or`, which no other type has.
-std::optional<Reduction> getReduction(Operation *op);
-/// Returns the reduction that is all that `reducer` does, if there is one.
-std::optional<Reduction> getReduction(Region &reducer);
 
 /// Gives the empty `reducer` a body that applies `combiner` to two scalars.
 void buildReducer(OpBuilder &builder, Region &reducer, OperationName combiner,
@@ -48,23 +38,6 @@ StringRef explainMismatch(CollectiveOpInterface lhs, CollectiveOpInterface rhs);
 
 /// Returns a collective under `root` that has `constrain_layout`, or null.
 Operation *findLayoutConstraint(Operation *root);
-
-/// Hands out channel ids that a module has not used.
-class FreshChannels {
-public:
-  explicit FreshChannels(ModuleOp module);
-
-  /// Gives `op` a fresh id if it has one.
-  void renew(CollectiveOpInterface op);
-
-private:
-  std::set<int64_t> used;
-  int64_t next = 1;
-};
-
-/// Says in remarks what the pass called `pass` did and did not do.
-void reportDone(StringRef pass, Location loc, const Twine &what);
-void reportDeclined(StringRef pass, Location loc, const Twine &reason);
 
 /// Applies `patterns` to `ops` in order, and to the ops that rewrites make or
 /// change, until none applies. Nothing is folded.

@@ -74,10 +74,8 @@ bool FusionGraph::exceedsSize(NodeId a, NodeId b, int64_t maxOps) const {
 }
 
 bool FusionGraph::endsInUpdate(NodeId node) const {
-  Operation *op = flatOps[arrays[nodes[node].results.front()].op];
-  while (isa_and_present<ReshapeOp>(op))
-    op = op->getOperand(0).getDefiningOp();
-  return isa_and_present<DynamicUpdateSliceOp>(op);
+  Value result = arrays[nodes[node].results.front()].value;
+  return skipReshapes(result).getDefiningOp<DynamicUpdateSliceOp>() != nullptr;
 }
 
 /// Returns whether `reader` reads just the box that `writer` replaces.

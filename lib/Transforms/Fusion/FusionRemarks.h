@@ -7,7 +7,7 @@
 #ifndef HLOGPU_LIB_TRANSFORMS_FUSION_FUSIONREMARKS_H
 #define HLOGPU_LIB_TRANSFORMS_FUSION_FUSIONREMARKS_H
 
-#include "mlir/IR/Remarks.h"
+#include "HloGpu/Transforms/Utils/Remarks.h"
 #include "mlir/Pass/Pass.h"
 
 namespace mlir::hlogpu {
@@ -27,13 +27,7 @@ public:
   /// reason is about one pair.
   void declined(Location loc, StringRef reason,
                 LocationAttr neighbour = {}) const {
-    auto report = remark::missed(
-        loc, remark::RemarkOpts::name("Declined").category(category));
-    if (!report)
-      return;
-    report << remark::reason("{0}", reason);
-    if (neighbour)
-      report << remark::detail::Remark::Arg("With", Attribute(neighbour));
+    reportDeclined(category, loc, reason, neighbour);
   }
 
 private:

@@ -15,6 +15,7 @@ add_hlogpu_library(HloGpuSimplify
   Simplify.cpp
   SliceAddressing.cpp
   Slices.cpp
+  TripCounts.cpp
 
   DEPENDS
   HloGpuSimplifyPassIncGen

@@ -13,7 +13,6 @@
 
 #include "Rewrites.h"
 #include "SliceAddressing.h"
-#include "mlir/IR/Remarks.h"
 
 using namespace mlir;
 using namespace mlir::hlogpu;
@@ -100,8 +99,7 @@ static LogicalResult convertScatterToSelect(ScatterOp op,
   SmallVector<Value> results = builder.apply(op.getBody(), arguments, shape);
   for (auto [result, input] : llvm::zip_equal(results, op.getInputs()))
     result = builder.select(mask, result, input);
-  remark::passed(op.getLoc(), remark::RemarkOpts::name("Scatter").category(
-                                  "hlogpu-simplify"))
+  remark::passed(op.getLoc(), getSimplifyRemarkOptions("Scatter"))
       << "a scatter of one window a row became a select, which fuses";
   return replace(rewriter, op, results);
 }

@@ -11,8 +11,13 @@
 #include "HloGpu/Transforms/Utils/ArrayBuilder.h"
 #include "HloGpu/Transforms/Utils/Matchers.h"
 #include "mlir/IR/PatternMatch.h"
+#include "mlir/IR/Remarks.h"
 
 namespace mlir::hlogpu {
+
+inline remark::RemarkOpts getSimplifyRemarkOptions(StringRef name) {
+  return remark::RemarkOpts::name(name).category("hlogpu-simplify");
+}
 
 /// Inlines all calls into the public functions, and erases the others. Reports
 /// an error, and changes nothing, if one would have more than `maxOps` ops.
@@ -33,6 +38,8 @@ bool isFreeConstant(Value value);
 /// at whole regions, and a driver would repeat that after each change within.
 bool simplifyLoop(RewriterBase &rewriter, WhileOp loop);
 bool simplifyConditional(RewriterBase &rewriter, ConditionalOp conditional);
+/// Sets the trip count if it can be found, and then empties the condition.
+bool countTrips(RewriterBase &rewriter, WhileOp loop);
 
 /// Empty arrays go first, so that no other pattern meets one.
 inline constexpr unsigned kEmptyArrayBenefit = 3;

@@ -143,8 +143,7 @@ void hlogpu::simplifyRegions(ArrayRef<Region *> regions,
 static void dissolveUntiledFusions(ModuleOp module) {
   IRRewriter rewriter(module.getContext());
   module.walk([&](PackOp pack) {
-    if (llvm::none_of(pack.getBody().getOps<FusionOp>(),
-                      [](FusionOp member) { return bool(member.getTiling()); }))
+    if (!hasTiledMember(pack))
       replaceWithRegion(rewriter, pack, pack.getBody(), pack.getInputs());
   });
   module.walk([&](FusionOp fusion) {

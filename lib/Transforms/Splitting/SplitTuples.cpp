@@ -14,6 +14,7 @@
 
 #include "HloGpu/Dialect/Program.h"
 #include "HloGpu/Transforms/Utils/Matchers.h"
+#include "HloGpu/Transforms/Utils/Remarks.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Remarks.h"
 
@@ -152,10 +153,7 @@ public:
       return rewriter.notifyMatchFailure(op, "the inputs fit");
     SmallVector<Part, 0> parts;
     if (StringRef obstacle = partition(op, parts); !obstacle.empty()) {
-      remark::missed(
-          op.getLoc(),
-          remark::RemarkOpts::name("Declined").category(kSplitCategory))
-          << remark::reason("{0}", obstacle);
+      reportDeclined(kSplitCategory, op.getLoc(), obstacle);
       return failure();
     }
     remark::passed(op.getLoc(),

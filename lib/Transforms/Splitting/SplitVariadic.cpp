@@ -7,6 +7,7 @@
 #include "HloGpu/Analysis/Chip.h"
 #include "HloGpu/Dialect/HloGpuOps.h"
 #include "HloGpu/Transforms/Splitting/Passes.h"
+#include "HloGpu/Transforms/Utils/Remarks.h"
 #include "SplitTuples.h"
 #include "mlir/IR/Remarks.h"
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
@@ -39,10 +40,8 @@ public:
     if (fits(level))
       return rewriter.notifyMatchFailure(op, "the operands fit");
     if (op->getParentOfType<FusionOp>()) {
-      remark::missed(
-          op.getLoc(),
-          remark::RemarkOpts::name("Declined").category(kSplitCategory))
-          << remark::reason("a concatenate in a fusion takes no arguments");
+      reportDeclined(kSplitCategory, op.getLoc(),
+                     "a concatenate in a fusion takes no arguments");
       return failure();
     }
     remark::passed(op.getLoc(),

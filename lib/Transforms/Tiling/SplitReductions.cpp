@@ -7,6 +7,7 @@
 #include "HloGpu/Analysis/Tiling.h"
 #include "HloGpu/Dialect/Program.h"
 #include "HloGpu/Transforms/Tiling/Passes.h"
+#include "HloGpu/Transforms/Utils/ArrayBuilder.h"
 #include "HloGpu/Transforms/Utils/Dimensions.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/PatternMatch.h"
@@ -25,8 +26,8 @@ static constexpr int64_t kOneBlockElements = 32768;
 static constexpr int64_t kMinRowChunk = 8192;
 /// A reduction that combines fewer elements than this is fine as one loop.
 static constexpr int64_t kMinSplitLength = 64;
-/// The rows in each chunk of a column sum that rides along with a row kernel.
-static constexpr int64_t kMinRidingRows = 16, kMaxRidingRows = 128;
+/// The fewest rows in each chunk of a column sum that rides along.
+static constexpr int64_t kMinRidingRows = 16;
 
 namespace {
 
@@ -44,7 +45,7 @@ public:
   /// Creates the first stage, an `Op` with `attribute`.
   template <typename Op, typename Attribute>
   Op createFirst(ValueRange inputs, Attribute attribute) {
-    auto first = Op::create(rewriter, loc, inputs, getFirstInits(), attribute);
+    auto first = build.create<Op>(inputs, getFirstInits(), attribute);
     fillBody(first.getBody());
     return first;
   }
@@ -53,15 +54,13 @@ public:
   ReduceOp finish(ValueRange partials, ArrayRef<int64_t> dimensions);
 
 private:
-  Value convert(Value value, Type elementType);
-  Value reshape(Value value, ArrayRef<int64_t> shape);
   SmallVector<Value> widen(ValueRange values);
   SmallVector<Value> getFirstInits();
   void fillBody(Region &body);
 
   RewriterBase &rewriter;
   ReduceOp op;
-  Location loc;
+  ArrayBuilder build;
   Operation *combiner;
   /// The type of the partial results, if that is not the inputs'.
   Type wideType;
@@ -70,7 +69,7 @@ private:
 } // namespace
 
 Stages::Stages(RewriterBase &rewriter, ReduceOp op)
-    : rewriter(rewriter), op(op), loc(op.getLoc()),
+    : rewriter(rewriter), op(op), build(rewriter, op.getLoc()),
       combiner(getSoleCombiner(op.getBody())) {
   rewriter.setInsertionPoint(op);
   Type type = getElementType(op.getResult(0));
@@ -79,26 +78,15 @@ Stages::Stages(RewriterBase &rewriter, ReduceOp op)
     wideType = rewriter.getF32Type();
 }
 
-Value Stages::convert(Value value, Type elementType) {
-  if (!elementType || elementType == getElementType(value))
-    return value;
-  return ConvertOp::create(rewriter, loc,
-                           getTensorType(value).clone(elementType), value);
-}
-
-Value Stages::reshape(Value value, ArrayRef<int64_t> shape) {
-  return rewriter.createOrFold<ReshapeOp>(
-      loc, getTensorType(value).clone(shape), value);
-}
-
 SmallVector<Value> Stages::widen(ValueRange values) {
-  return llvm::map_to_vector(
-      values, [&](Value value) { return convert(value, wideType); });
+  return llvm::map_to_vector(values, [&](Value value) {
+    return wideType ? build.convert(value, wideType) : value;
+  });
 }
 
 SmallVector<Value> Stages::getInputs(ArrayRef<int64_t> shape) {
   return llvm::map_to_vector(widen(op.getInputs()), [&](Value input) {
-    return reshape(input, shape);
+    return build.reshape(input, shape);
   });
 }
 
@@ -107,7 +95,7 @@ SmallVector<Value> Stages::getFirstInits() {
   DenseElementsAttr identity = combiner ? getIdentity(combiner) : nullptr;
   if (!identity)
     return op.getInits();
-  return widen(ConstantOp::create(rewriter, loc, identity).getResult());
+  return widen(build.constant(identity));
 }
 
 void Stages::fillBody(Region &body) {
@@ -121,14 +109,14 @@ void Stages::fillBody(Region &body) {
 }
 
 ReduceOp Stages::finish(ValueRange partials, ArrayRef<int64_t> dimensions) {
-  auto second = ReduceOp::create(rewriter, loc, partials, widen(op.getInits()),
-                                 dimensions);
+  auto second =
+      build.create<ReduceOp>(partials, widen(op.getInits()), dimensions);
   fillBody(second.getBody());
   SmallVector<Value> results;
   for (auto [value, old] :
        llvm::zip_equal(second.getResults(), op.getResults()))
-    results.push_back(
-        reshape(convert(value, getElementType(old)), getShape(old)));
+    results.push_back(build.reshape(build.convert(value, getElementType(old)),
+                                    getShape(old)));
   rewriter.replaceOp(op, results);
   return second;
 }
@@ -136,8 +124,7 @@ ReduceOp Stages::finish(ValueRange partials, ArrayRef<int64_t> dimensions) {
 /// Returns the chunk that lets a reduction fill `chip`, or all of it.
 static int64_t chooseChunk(const ReductionView &view, const Chip &chip,
                            const RowShapes &rowShapes) {
-  int64_t residentBlocks =
-      chip.multiprocessors * chip.threadsPerMultiprocessor / kBlockThreads;
+  int64_t residentBlocks = chip.getResidentThreads() / kBlockThreads;
   auto cutInto = [&](int64_t chunks, int64_t granule) -> int64_t {
     return llvm::alignTo(
         llvm::divideCeil(view.reduced, std::max<int64_t>(chunks, 1)), granule);
@@ -154,7 +141,7 @@ static int64_t chooseChunk(const ReductionView &view, const Chip &chip,
                     cutInto(4 * residentBlocks / view.outer, 1024));
   }
 
-  if (view.outer == 1 && view.inner <= 4096 &&
+  if (view.outer == 1 && view.inner <= kMaxRidingColumns &&
       rowShapes.contains({view.reduced, view.inner}) &&
       view.reduced <= kMaxRidingRows * 16 * residentBlocks)
     return std::clamp<int64_t>(

@@ -81,9 +81,7 @@ struct TilePass : hlogpu::impl::TilePassBase<TilePass> {
       return signalPassFailure();
     SmallVector<PackOp> undecided;
     getOperation().walk([&](PackOp pack) {
-      if (llvm::none_of(pack.getBody().getOps<FusionOp>(), [](FusionOp member) {
-            return bool(member.getTiling());
-          }))
+      if (!hasTiledMember(pack))
         undecided.push_back(pack);
     });
     WalkResult result =
