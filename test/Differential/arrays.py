@@ -46,7 +46,7 @@ def draw_elements(random: Random, element: Element, count: int, ordinary: bool) 
 
 
 def write_array(path: Path, program: Program, like: Node, data: bytes) -> None:
-    element, shape = like.element, (program.replicas,) * (program.replicas > 1) + like.shape
+    element, shape = like.element, (program.devices,) * (program.devices > 1) + like.shape
     kind = "V" if element.name.startswith(("bf", "f8")) else element.kind
     order = "|" if element.size == 1 else "<"
     header = {"descr": f"{order}{kind}{element.size}", "fortran_order": False, "shape": shape}
@@ -60,7 +60,7 @@ def write_inputs(program: Program, folder: Path) -> list[Path]:
     for node in program.entry().parameters:
         paths.append(folder / f"{node.name}.npy")
         if not paths[-1].exists():
-            random, count = Random(f"{program.seed} {node.name}"), program.replicas * node.size
+            random, count = Random(f"{program.seed} {node.name}"), program.devices * node.size
             data = draw_elements(random, node.element, count, program.ordinary)
             write_array(paths[-1], program, node, data)
     return paths

@@ -65,12 +65,19 @@ def tilings(w: Workspace) -> None:
 
 
 def memory(w: Workspace) -> None:
+    """Asks for less than the program takes, and then for the least that the compiler reached."""
     planned = optimise(w, STAGES["rewrite"] + STAGES["buffers"])
     arena = int(re.search(r"arena_bytes = (\d+)", (w.folder / planned).read_text())[1])
-    if arena == 0:
-        raise Declined
-    limit = f"--memory-limit={int(arena * Random(w.program.seed).uniform(0.7, 1))}"
-    run_on_host(w, "program.hlo", "--compare=exact", limit, may_refuse="memory limit")
+    limit = int(arena * Random(w.program.seed).uniform(0.3, 1))
+    while limit < arena:
+        try:
+            return run_on_host(w, "program.hlo", "--compare=exact", f"--memory-limit={limit}")
+        except Failure as failure:
+            if not (least := re.search(r"the least that it reached is (\d+)", failure.message)):
+                raise
+            w.commands.pop()
+            limit = int(least[1])
+    raise Declined
 
 
 def lower(w: Workspace) -> None:

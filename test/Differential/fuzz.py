@@ -59,7 +59,8 @@ def try_seed(seed: int, options: argparse.Namespace, folder: Path) -> str:
     def fails_alike(program: Program) -> bool:
         return attempt(program) == "fail" and failures[-1][1].kind == failures[0][1].kind
 
-    bounds = Bounds(options.steps, options.min_size, options.max_size, options.mode == "xla")
+    sizes, mode = (options.min_size, options.max_size), options.mode
+    bounds = Bounds(options.steps, *sizes, ordinary=mode == "xla", hoards=mode == "memory")
     program = generate(seed, bounds)
     verdict = attempt(program)
     if verdict != "fail":

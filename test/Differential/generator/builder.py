@@ -25,6 +25,7 @@ class Theme:
     elements: list[Element]
     max_size: int
     replicas: int
+    partitions: int
     rules: dict[Rule, float]
     ordinary: bool
 
@@ -203,9 +204,9 @@ class Builder:
     def combiner(self, element: Element, opcode: str) -> Computation:
         return self.scalar_function([element] * 2, lambda inner, x, y: inner.map(opcode, x, y))
 
-    def grow(self, steps: int) -> None:
+    def grow(self, steps: int, rules: dict[Rule, float] | None = None) -> None:
         """Applies `steps` random rules, and adds their results to the pool."""
-        rules = self.theme.rules
+        rules = rules or self.theme.rules
         for rule in self.random.choices(list(rules), list(rules.values()), k=4 * steps):
             try:
                 made = rule(self)

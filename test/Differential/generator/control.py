@@ -1,13 +1,18 @@
 """Rules for loops, branches, calls, ordering, and families of like computations."""
 
+import functools
 from collections.abc import Callable
 from random import Random
 
 from .builder import Builder, pin, require
 from .elements import PRED, S32, S64, U8, U32
+from .exactness import without_nan
 from .indexing import read_box, update
+from .movement import stencil
 from .pointwise import combine
+from .products import dot
 from .program import Computation, Node
+from .reductions import normalise
 
 MAX_DEPTH = 2
 
@@ -151,6 +156,36 @@ def siblings(b: Builder) -> list[Node]:
     return results
 
 
+def retrace(b: Builder) -> Node:
+    """Goes through layers and then back, reading each one's result again, as a gradient does."""
+    element, shape = b.draw_element("iuf"), b.draw_shape()
+    require(shape and min(shape) > 1)
+
+    def layer(inner: Builder, x: Node, y: Node) -> Node:
+        x = combine(inner, x, y)
+        if inner.chance(0.3):
+            inner.pool.append(x)
+            inner.grow(1, {rule: 1 for rule in (dot, normalise, stencil)})
+            x = combine(inner, x, inner.conform(inner.pool[-1], element, shape))
+        # No kernel takes in a sort, so each layer's result is stored.
+        less = inner.scalar_function(
+            [element] * 2, lambda scalars, p, q: scalars.compare(p, "LT", q)
+        )
+        fields = {"dimensions": [inner.random.randrange(x.rank)], "is_stable": "true"}
+        return inner.map("sort", without_nan(inner, x), **fields, to_apply=less)
+
+    def there_and_back(inner: Builder, x: Node) -> Node:
+        saved = [x]
+        for _ in range(b.one_of(3, 5, 8)):
+            saved.append(layer(inner, saved[-1], inner.like(x)))
+        return functools.reduce(functools.partial(layer, inner), reversed(saved))
+
+    x = b.fresh(element, shape)
+    if b.depth >= MAX_DEPTH or b.chance(0.75):
+        return there_and_back(b, x)
+    return repeat(b, [x], 2, lambda inner, _, carried: [there_and_back(inner, *carried)])[1]
+
+
 def barrier(b: Builder) -> list[Node]:
     state = b.pack([b.pick() for _ in range(b.one_of(1, 2, 3))])
     return b.unpack(b.tuple_op("opt-barrier", state.members, state))
@@ -169,6 +204,7 @@ RULES = {
     branch: 0.7,
     call: 0.8,
     siblings: 0.7,
+    retrace: 0.1,
     barrier: 0.8,
     ordered: 0.8,
 }

@@ -27,11 +27,12 @@ class Element:
         return "true" if self is PRED else str((1 << 8 * self.size - (self.kind == "i")) - 1)
 
     def spell(self, number: int) -> str:
-        """Returns a small number as a literal."""
+        """Returns a small number as a literal. An integer wraps."""
         if self is PRED:
             return "true" if number else "false"
-        if self.kind == "u":
-            return str(number % (1 << 8 * self.size))
+        if self.kind in "iu":
+            lowest = int(self.lowest)
+            return str((number - lowest) % (1 << 8 * self.size) + lowest)
         return f"({number}, 0)" if self.kind == "c" else str(number)
 
     def draw_literal(self, random: Random, ordinary: bool) -> str:

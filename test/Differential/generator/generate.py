@@ -53,6 +53,8 @@ class Bounds:
     max_size: int
     # For XLA: leaves out NaN, infinities and denormals, and what StableHLO cannot say.
     ordinary: bool
+    # Whether the program must keep temporaries that could be computed again.
+    hoards: bool = False
 
 
 def draw_theme(random: Random, bounds: Bounds) -> Theme:
@@ -67,11 +69,16 @@ def draw_theme(random: Random, bounds: Bounds) -> Theme:
     if random.random() < 0.5:
         few = random.choices(list(rules), list(rules.values()), k=random.randint(3, 7))
         rules = dict.fromkeys([pointwise.binary, *few], 1)
+    devices = [(1, 1)] * 20 + [(2, 1), (3, 1), (4, 1)]
+    if not bounds.ordinary:
+        devices += [(1, 2), (2, 2), (2, 3)]
+    replicas, partitions = random.choice(devices) if bound <= 5000 else (1, 1)
     return Theme(
         sizes=random.sample(sizes, random.randint(1, 4)),
         elements=[random.choice([S32, F32, BF16]), *random.sample(ELEMENTS, random.randint(0, 2))],
         max_size=bound,
-        replicas=random.choice([1] * 12 + [2, 3, 4]) if bound <= 5000 else 1,
+        replicas=replicas,
+        partitions=partitions,
         rules=rules,
         ordinary=bounds.ordinary,
     )
@@ -91,6 +98,8 @@ def generate(seed: int, bounds: Bounds) -> Program:
     random = Random(seed)
     b = Builder(random, draw_theme(random, bounds))
     b.grow(random.randint(max(1, bounds.steps // 3), bounds.steps))
+    if bounds.hoards:
+        b.grow(1, {control.retrace: 1})
 
     spare = b.shuffled(b.some_of(b.parameters, b.one_of(0, 0.5, 1, 1)))
     results = []
@@ -100,4 +109,5 @@ def generate(seed: int, bounds: Bounds) -> Program:
             spare.remove(alias)
         results.append(Result(value, alias))
     dead = [results.pop().value] if len(results) > 2 and b.chance(0.2) else []
-    return Program(seed, results, b.some_of(spare), b.theme.replicas, dead, bounds.ordinary)
+    devices = b.theme.replicas, b.theme.partitions
+    return Program(seed, results, b.some_of(spare), *devices, dead, bounds.ordinary)

@@ -57,9 +57,6 @@ def dynamic_update(b: Builder) -> Node:
     return update(b, x) if b.chance(0.25) else x
 
 
-MAX_ORDERED_UPDATES = 4096
-
-
 @dataclass
 class Addressing:
     """What a gather and a scatter have in common."""

@@ -40,6 +40,8 @@ def add_epilogue(b: Builder, product: Node) -> Node:
         places = b.one_of([product.rank - 1], [0], range(product.rank))
         term = draw_factor(b, product.element, [product.shape[at] for at in places])
         product = pin(b.map("add", product, pin(b.broadcast(term, product.shape, places))))
+    if b.chance(0.2):
+        product = pin(b.map("add", draw_factor(b, product.element, list(product.shape)), product))
     if product.kind != "c" and b.chance(0.2):
         product = pin(b.map("maximum", product, b.constant(product.element, 0, product.shape)))
     if b.chance(0.3):
@@ -85,7 +87,7 @@ def large_dot(b: Builder) -> list[Node]:
     """One with enough work for the library."""
     roles = b.shuffled(["k", "m", *b.some_of(["K", "M", "B", "B"], 0.25)])
     shape = [b.one_of(*SIDES) if role.islower() else b.one_of(1, 2, 3) for role in roles]
-    lhs = draw_factor(b, b.draw_element("fc"), shape)
+    lhs = draw_factor(b, b.one_of(b.draw_element("iufc"), b.draw_element("fc"), S8), shape)
     axes = b.shuffled(range(lhs.rank))
     return multiply(b, lhs, *([at for at in axes if roles[at] in each] for each in ("kK", "B")))
 

@@ -119,10 +119,15 @@ class Program:
     results: list[Result]
     donors: list[Node]
     replicas: int
+    partitions: int
     # Instructions that no result needs.
     dead: list[Node]
     # Whether its floats keep away from NaN, infinities and denormals.
     ordinary: bool
+
+    @property
+    def devices(self) -> int:
+        return self.replicas * self.partitions
 
     def without_donations(self) -> "Program":
         return replace(self, results=[Result(each.value) for each in self.results], donors=[])
@@ -146,6 +151,8 @@ class Program:
         ]
         donors = [f"({numbers[node]}, {{}})" for node in self.donors if node in numbers]
         header = f"HloModule seed_{self.seed}, replica_count={self.replicas}"
+        if self.partitions > 1:
+            header += f", num_partitions={self.partitions}"
         for key, items in (("input_output_alias", aliases), ("buffer_donor", donors)):
             if items:
                 header += f", {key}={{ {', '.join(items)} }}"

@@ -1,5 +1,7 @@
 """Rules for reductions, windows, scans and sorts."""
 
+from collections.abc import Callable
+
 from .builder import Builder, pin, require
 from .elements import S32
 from .exactness import combinable, draw_monoid, summable, without_nan
@@ -13,11 +15,23 @@ def draw_axes(b: Builder, x: Node) -> list[int]:
     return b.one_of([x.rank - 1], [x.rank - 1], [0], list(range(x.rank)), b.some_of(range(x.rank)))
 
 
+def by_detour(b: Builder, body: Callable[..., Node], *values: Node) -> Node:
+    """Returns `body(b, *values)`, at times by ops that a kernel's scalar code cannot hold."""
+    if b.chance(0.9):
+        return body(b, *values)
+    if b.chance(0.5):
+        return body(b, *(b.reshape(b.broadcast(x, [1], []), []) for x in values))
+    callee = b.scalar_function([x.element for x in values], body)
+    return b.op("call", callee.root.element, (), *values, to_apply=callee)
+
+
 def fold(b: Builder, opcode: str, x: Node, y: Node) -> Node:
     """Applies `opcode`, at times in a form whose identity the compiler does not know."""
     x, y = b.shuffled([x, y])
-    if x.kind not in "iu" or b.chance(0.7):
+    if x.kind not in "iu":
         return b.map(opcode, x, y)
+    if b.chance(0.7):
+        return by_detour(b, lambda inner, p, q: inner.map(opcode, p, q), x, y)
     if opcode in ("maximum", "minimum"):
         return b.map("select", b.compare(x, "GT" if opcode == "maximum" else "LT", y), x, y)
     return b.map("subtract", x, b.map("negate", y)) if opcode == "add" else b.map(opcode, x, y)
@@ -161,7 +175,7 @@ def sort(b: Builder) -> list[Node]:
     order = {"type": "TOTALORDER"} if x.kind == "f" and b.chance(0.5) else {}
 
     def body(inner: Builder, p: Node, q: Node, *rest: Node) -> Node:
-        before = inner.compare(p, direction, q, **order)
+        before = by_detour(inner, lambda at, x, y: at.compare(x, direction, y, **order), p, q)
         if not two_keys:
             return before
         tie = inner.compare(p, "EQ", q, **order)
