@@ -11,7 +11,7 @@
 using namespace mlir;
 using namespace mlir::hlogpu;
 
-FailureOr<func::FuncOp> hlogpu::getEntry(ModuleOp module) {
+static FailureOr<func::FuncOp> findEntry(ModuleOp module) {
   SmallVector<func::FuncOp> candidates;
   for (auto function : module.getOps<func::FuncOp>()) {
     if (function.isExternal())
@@ -27,6 +27,16 @@ FailureOr<func::FuncOp> hlogpu::getEntry(ModuleOp module) {
          << "the program needs an entry: a function @main, or exactly one "
             "public function, but it has "
          << candidates.size();
+}
+
+FailureOr<func::FuncOp> hlogpu::getEntry(ModuleOp module) {
+  FailureOr<func::FuncOp> entry = findEntry(module);
+  // The program is the first block, so that must not branch to another.
+  if (succeeded(entry) && !isa<func::ReturnOp>(entry->front().back()))
+    return emitError(entry->getLoc(),
+                     "the entry's first block must end with 'func.return'; "
+                     "branch with 'hlogpu.conditional' and 'hlogpu.while'");
+  return entry;
 }
 
 static int64_t getModuleCount(Operation *op, StringRef name) {

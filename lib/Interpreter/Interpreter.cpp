@@ -30,9 +30,7 @@ static FailureOr<int64_t> getNumReplicas(ModuleOp module, int64_t numDevices) {
 static FailureOr<Tensor> readArgument(BlockArgument argument,
                                       const runtime::Array &array) {
   Location loc = argument.getLoc();
-  if (!isTensorOf(argument.getType(), ElementKind::Pred | ElementKind::Integer |
-                                          ElementKind::Float |
-                                          ElementKind::Complex))
+  if (!isTensorOf(argument.getType(), ~ElementKind::None))
     return emitError(loc) << "an argument of type " << argument.getType()
                           << " cannot be interpreted";
   runtime::ArrayType expected{Format::get(getElementType(argument)).type,
@@ -79,9 +77,6 @@ hlogpu::interpret(ModuleOp module, ArrayRef<std::vector<runtime::Array>> inputs,
   FailureOr<func::FuncOp> entry = getEntry(module);
   if (failed(entry))
     return failure();
-  if (!isRunnable(entry->getBody()))
-    return emitError(entry->getLoc(),
-                     "the entry has no body that ends with 'func.return'");
   FailureOr<int64_t> replicas = getNumReplicas(module, inputs.size());
   if (failed(replicas))
     return failure();

@@ -49,10 +49,6 @@ const BlockPlan &World::getPlan(Block &block) {
   return *plan;
 }
 
-bool interpreter::isRunnable(Region &function) {
-  return !function.empty() && isa<func::ReturnOp>(function.front().back());
-}
-
 Region *World::getCallee(Operation *op) {
   auto call = dyn_cast<func::CallOp>(op);
   if (!call)
@@ -60,7 +56,8 @@ Region *World::getCallee(Operation *op) {
   Region &body =
       symbols.lookupNearestSymbolFrom<func::FuncOp>(call, call.getCalleeAttr())
           .getBody();
-  return isRunnable(body) ? &body : nullptr;
+  bool returns = !body.empty() && isa<func::ReturnOp>(body.front().back());
+  return returns ? &body : nullptr;
 }
 
 Machine::Machine(World &world, DeviceId device, Region &region,

@@ -71,9 +71,6 @@ private:
   DenseMap<Block *, std::unique_ptr<BlockPlan>> plans;
 };
 
-/// Returns whether `function` has a body that the interpreter can run.
-bool isRunnable(Region &function);
-
 /// Runs a region on one device. Calls, loops and branches live on a stack of
 /// its own, so it can pause at a collective, and no depth overflows the host's.
 class Machine {

@@ -89,9 +89,7 @@ OwningOpRef<ModuleOp> Reducer::propose(Reduction reduction,
                                        Selection &selection) {
   ScopedDiagnosticHandler quiet(best->getContext(), [](Diagnostic &) {});
   OwningOpRef<ModuleOp> module = best->clone();
-  func::FuncOp entry = getEntry(*module).value_or(nullptr);
-  reduction({*module, entry && !entry.isExternal() ? entry : nullptr},
-            selection);
+  reduction({*module, getEntry(*module).value_or(nullptr)}, selection);
   if (Size(*module) >= bestSize || failed(verify(*module)))
     return nullptr;
   return module;
