@@ -18,6 +18,19 @@ using namespace mlir;
 using namespace mlir::hlogpu;
 using Steps = std::vector<runtime::Step>;
 
+runtime::Buffer hlogpu::getBuffer(Value value) {
+  using Space = runtime::Buffer::Space;
+  static_assert(int(Space::Parameter) == int(MemorySpace::Parameter) &&
+                int(Space::Result) == int(MemorySpace::Result) &&
+                int(Space::Constant) == int(MemorySpace::Constant) &&
+                int(Space::Arena) == int(MemorySpace::Arena));
+  BufferAttr buffer = getAssignedBuffer(value);
+  return {static_cast<Space>(buffer.getSpace()),
+          static_cast<uint32_t>(buffer.getIndex()),
+          static_cast<uint64_t>(buffer.getByteOffset()),
+          static_cast<uint64_t>(getByteSize(value))};
+}
+
 /// Returns the name of the instruction that `op` came from, or else the op's.
 static std::string getStepName(Operation *op) {
   if (auto named = op->getLoc()->findInstanceOf<NameLoc>())
@@ -222,13 +235,7 @@ LogicalResult StepWriter::write(CollectiveOpInterface op, Steps &steps) {
 
 LogicalResult StepWriter::write(DoneOp op, Steps &steps) {
   Operation *start = op.getInputs().front().getDefiningOp();
-  // Control dependencies may stand between the two.
-  while (auto after = dyn_cast_if_present<AfterOp>(start))
-    start = after.getOperand().getDefiningOp();
-  auto ticket = tickets.find(start);
-  if (ticket == tickets.end())
-    return op.emitError("no collective was started for this to wait for");
-  return append(steps, op, runtime::WaitStep{ticket->second});
+  return append(steps, op, runtime::WaitStep{tickets.at(start)});
 }
 
 LogicalResult StepWriter::write(WhileOp op, Steps &steps) {

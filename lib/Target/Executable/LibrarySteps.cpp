@@ -4,33 +4,21 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "HloGpu/Dialect/Program.h"
 #include "HloGpu/Target/RuntimeTypes.h"
 #include "Steps.h"
 
 using namespace mlir;
 using namespace mlir::hlogpu;
 
-runtime::Buffer hlogpu::getBuffer(Value value) {
-  using Space = runtime::Buffer::Space;
-  static_assert(int(Space::Parameter) == int(MemorySpace::Parameter) &&
-                int(Space::Result) == int(MemorySpace::Result) &&
-                int(Space::Constant) == int(MemorySpace::Constant) &&
-                int(Space::Arena) == int(MemorySpace::Arena));
-  BufferAttr buffer = getAssignedBuffer(value);
-  return {static_cast<Space>(buffer.getSpace()),
-          static_cast<uint32_t>(buffer.getIndex()),
-          static_cast<uint64_t>(buffer.getByteOffset()),
-          static_cast<uint64_t>(getByteSize(value))};
-}
-
 /// Returns the product of all dimensions of `value` but the last `rank`.
 static int64_t getBatch(Value value, size_t rank) {
   return ShapedType::getNumElements(getShape(value).drop_back(rank));
 }
 
-static runtime::Matrix getMatrix(Value value, MatrixAttr layout, int64_t rows,
-                                 int64_t columns) {
+/// Returns the library's form of the matrices that `layout` finds in `value`.
+static FailureOr<runtime::Matrix> getMatrix(MatmulOp op, Value value,
+                                            MatrixAttr layout, int64_t rows,
+                                            int64_t columns) {
   runtime::Matrix matrix;
   matrix.buffer = getBuffer(value);
   uint64_t skipped = layout.getOffset() * getByteWidth(getElementType(value));
@@ -41,25 +29,43 @@ static runtime::Matrix getMatrix(Value value, MatrixAttr layout, int64_t rows,
   // where there is only one row or column and the stride means nothing.
   matrix.columnMajor =
       layout.getColumn() != 1 || (rows > 1 && layout.getRow() < columns);
-  if (matrix.columnMajor)
-    matrix.leadingStride = columns == 1 ? rows : layout.getColumn();
-  else
+  if (!matrix.columnMajor) {
     matrix.leadingStride = rows == 1 ? columns : layout.getRow();
+    return matrix;
+  }
+  matrix.leadingStride = columns == 1 ? rows : layout.getColumn();
+  if (op.getSizes().front() != 0 && rows != 0 && columns != 0 &&
+      (layout.getRow() != 1 || matrix.leadingStride < rows))
+    return op.emitError("the matrix library cannot read layout ")
+           << layout << ", whose rows or columns overlap";
   return matrix;
 }
 
-runtime::MatmulStep hlogpu::getStep(MatmulOp op) {
+FailureOr<runtime::MatmulStep> hlogpu::getStep(MatmulOp op) {
+  Type element = getElementType(op.getLhs());
+  if (getElementType(op.getRhs()) != element)
+    return op.emitError("the matrix library needs factors of one element "
+                        "type, not ")
+           << element << " and " << getElementType(op.getRhs());
   runtime::MatmulStep step;
   ArrayRef<int64_t> sizes = op.getSizes();
   step.batch = sizes[0];
   step.m = sizes[1];
   step.n = sizes[2];
   step.k = sizes[3];
-  step.operandType = getRuntimeType(getElementType(op.getLhs()));
+  step.operandType = getRuntimeType(element);
   step.resultType = getRuntimeType(getElementType(op.getResult()));
-  step.lhs = getMatrix(op.getLhs(), op.getLhsLayout(), step.m, step.k);
-  step.rhs = getMatrix(op.getRhs(), op.getRhsLayout(), step.k, step.n);
-  step.result = getMatrix(op.getResult(), op.getResultLayout(), step.m, step.n);
+  FailureOr<runtime::Matrix> lhs =
+      getMatrix(op, op.getLhs(), op.getLhsLayout(), step.m, step.k);
+  FailureOr<runtime::Matrix> rhs =
+      getMatrix(op, op.getRhs(), op.getRhsLayout(), step.k, step.n);
+  FailureOr<runtime::Matrix> result =
+      getMatrix(op, op.getResult(), op.getResultLayout(), step.m, step.n);
+  if (failed(lhs) || failed(rhs) || failed(result))
+    return failure();
+  step.lhs = *lhs;
+  step.rhs = *rhs;
+  step.result = *result;
   if (op.getBias())
     step.bias = getBuffer(op.getBias());
   if (op.getAddend())

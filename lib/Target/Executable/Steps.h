@@ -15,7 +15,6 @@ namespace mlir::hlogpu {
 /// Returns the bytes that hold `value`, which has a buffer assigned.
 runtime::Buffer getBuffer(Value value);
 
-runtime::MatmulStep getStep(MatmulOp op);
 runtime::CustomCallStep getStep(CustomCallOp op);
 
 /// These work in place, on the buffer of the first result.
@@ -23,6 +22,7 @@ runtime::TriangularSolveStep getStep(TriangularSolveOp op);
 runtime::CholeskyStep getStep(PotrfOp op);
 
 /// These report a form of the op that the library does not have.
+FailureOr<runtime::MatmulStep> getStep(MatmulOp op);
 FailureOr<runtime::FftStep> getStep(FftOp op);
 FailureOr<runtime::CollectiveStep> getStep(CollectiveOpInterface op);
 

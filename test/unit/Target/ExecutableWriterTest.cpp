@@ -159,6 +159,21 @@ TEST_F(ExecutableWriterTest, RefusesWhatCannotRun) {
           "%z = hlogpu.all_gather (%x) along 1 groups [] {hlogpu.buffers = "
           "#out} : (!in) -> !out",
           "major dimension");
+
+  auto multiply = [](StringRef sizes, StringRef lhs, StringRef element) {
+    return llvm::formatv(R"(
+      %w = hlogpu.uninitialized {{hlogpu.buffers = [#hlogpu.buffer<arena 0>]} : tensor<4x{2}>
+      %z = hlogpu.matmul [{0}] %x <{1}>, %w <row = 2, column = 1> into <row = 2, column = 1>
+          {{hlogpu.buffers = #out} : (!in, tensor<4x{2}>) -> !out)",
+                         sizes, lhs, element)
+        .str();
+  };
+  refuses("2x2xf32", multiply("1, 2, 2, 2", "row = 2, column = 1", "f64"),
+          "factors of one element type, not 'f32' and 'f64'");
+  refuses("2x2xf32", multiply("1, 2, 2, 1", "row = 0, column = 1", "f32"),
+          "rows or columns overlap");
+  refuses("2x2xf32", multiply("1, 2, 2, 2", "row = 1, column = 0", "f32"),
+          "rows or columns overlap");
 }
 
 } // namespace
