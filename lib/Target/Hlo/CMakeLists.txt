@@ -1,5 +1,6 @@
 add_hlogpu_library(HloGpuHloText
   ExportFields.cpp
+  ExportInstructions.cpp
   Exporter.cpp
   Fields.cpp
   ImportAsync.cpp
