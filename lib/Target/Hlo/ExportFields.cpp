@@ -250,7 +250,9 @@ private:
         field(groupsName) << '{',
         [&](DenseI64ArrayAttr group) { braces(group); }, ",");
     os << '}';
-    flag("use_global_device_ids", op.getUseGlobalDeviceIds());
+    // XLA wants such groups listed. One of all devices is the same without.
+    flag("use_global_device_ids",
+         op.getUseGlobalDeviceIds() && !op.getGroups().empty());
   }
 
   void aliases(ArrayRef<int64_t> pairs, bool tupleResult) {

@@ -93,10 +93,27 @@ static void printDonation(raw_ostream &os, func::FuncOp entry) {
     os << ", buffer_donor={ " << llvm::join(donors, ", ") << " }";
 }
 
+/// Returns whether XLA may read `name` as a keyword or an element type.
+static bool isReserved(StringRef name) {
+  static constexpr StringLiteral kKeywords[] = {
+      // clang-format off
+      "ENTRY", "FileLocations", "FileNames", "FunctionNames", "HloModule",
+      "ROOT", "StackFrames", "buffer", "false", "inf",
+      "last_tile_dim_replicate", "manual", "maximal", "nan", "opaque", "pred",
+      "replicated", "shard_as", "shard_like", "token", "true", "unknown",
+      "unreduced",
+      // clang-format on
+  };
+  StringRef kind = name.take_until(llvm::isDigit);
+  return llvm::is_contained(kKeywords, name) ||
+         (kind != name && llvm::is_contained({"bf", "c", "f", "s", "u"}, kind));
+}
+
 static void printHeader(raw_ostream &os, ModuleOp module, func::FuncOp entry,
                         ExportOptions options) {
   auto *dialect = module.getContext()->getLoadedDialect<HloGpuDialect>();
-  os << "HloModule " << sanitize(module.getName().value_or("program"));
+  std::string name = sanitize(module.getName().value_or("program"));
+  os << "HloModule " << (isReserved(name) ? "%" : "") << name;
   // Until buffers rest on it, the order may still change.
   if (dialect->getArenaBytesAttrHelper().isAttrPresent(entry) &&
       !options.portable)
