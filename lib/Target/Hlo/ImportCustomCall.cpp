@@ -98,7 +98,7 @@ static Node *importCustomCall(Site &site) {
   if (site.hasFailed())
     return nullptr;
   if (llvm::is_contained(kAnnotations, target) && site.operands.size() == 1)
-    return site.operands[0];
+    return importAnnotation(site);
   if (isShardEntry(target))
     return importShardEntry(site);
   if (isShardExit(target))

@@ -135,6 +135,17 @@ static SmallVector<StringRef> getShardings(Site &site,
   return shardings;
 }
 
+/// Returns the axes of the mesh along which a value in `sharding` is the sum of
+/// what the devices hold.
+static StringRef getUnreducedAxes(StringRef sharding) {
+  return sharding.split("unreduced={").second.split('}').first;
+}
+
+/// Returns whether each device's `local` is all of a value of type `global`.
+static bool isReplicated(Type local, Type global, StringRef sharding) {
+  return local == global && getUnreducedAxes(sharding).empty();
+}
+
 /// Returns the declared type for each operand, or nothing after an error.
 static SmallVector<Type> getTypePerOperand(Site &site) {
   SmallVector<Type> types = site.requireTypes();
@@ -167,14 +178,17 @@ Node *hlo::importShardEntry(Site &site) {
   for (auto [whole, type, sharding] :
        llvm::zip_equal(site.operands, types, shardings)) {
     Value array = whole->array;
-    if (whole->sharding.empty() && array.getType() != type &&
-        !whole->usedWhole && canPassShard(array, type)) {
+    bool replicated = isReplicated(type, array.getType(), sharding);
+    if (whole->sharding.empty() && !replicated && !whole->usedWhole &&
+        canPassShard(array, type)) {
       array.setType(type);
       whole->sharding = sharding;
     }
     whole->usedWhole = whole->sharding.empty();
-    if (array.getType() != type ||
-        (!whole->usedWhole && whole->sharding != sharding))
+    bool fits = whole->usedWhole
+                    ? replicated
+                    : array.getType() == type && whole->sharding == sharding;
+    if (!fits)
       return site.error("operand " + Twine(shards.size()) +
                         " of this shard_map would have to be resharded, which "
                         "needs automatic partitioning");
@@ -190,10 +204,21 @@ Node *hlo::importShardExit(Site &site) {
   SmallVector<Node *> wholes;
   for (auto [shard, type, sharding] : llvm::zip_equal(
            site.operands, types, getShardings(site, site.instruction))) {
-    bool replicated = shard->array.getType() == type;
+    bool replicated = isReplicated(shard->array.getType(), type, sharding);
     wholes.push_back(site.importer.makeNode(
         {.array = shard->array, .sharding = replicated ? "" : sharding}));
   }
   return site.shape->isTuple() ? site.importer.makeTuple(wholes)
                                : wholes.front();
+}
+
+Node *hlo::importAnnotation(Site &site) {
+  Node *operand = site.operands[0];
+  StringRef wanted = getText(site.instruction, "frontend_attributes");
+  StringRef unreduced = getUnreducedAxes(operand->sharding);
+  if (!unreduced.empty() && wanted.contains("#sdy.sharding") &&
+      getUnreducedAxes(wanted) != unreduced)
+    return site.error("summing an unreduced array outside a shard_map needs "
+                      "automatic partitioning; use psum within one");
+  return operand;
 }

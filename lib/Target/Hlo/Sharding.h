@@ -45,7 +45,10 @@ private:
 Node *importShardEntry(Site &site);
 Node *importShardExit(Site &site);
 
-/// These say whether a custom call's `target` is one of the above.
+/// Imports a custom call that only says how to spread or store its operand.
+Node *importAnnotation(Site &site);
+
+/// These say whether a custom call's `target` starts or ends a `shard_map`.
 bool isShardEntry(StringRef target);
 bool isShardExit(StringRef target);
 
