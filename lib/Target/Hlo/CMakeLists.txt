@@ -4,6 +4,7 @@ add_hlogpu_library(HloGpuHloText
   Exporter.cpp
   Fields.cpp
   ImportAsync.cpp
+  ImportBatchNorm.cpp
   ImportCollectives.cpp
   ImportControl.cpp
   ImportCublas.cpp
@@ -11,6 +12,7 @@ add_hlogpu_library(HloGpuHloText
   ImportLinearAlgebra.cpp
   ImportMovement.cpp
   ImportPointwise.cpp
+  ImportRaggedDot.cpp
   ImportReductions.cpp
   Importer.cpp
   Lexer.cpp

@@ -76,6 +76,16 @@ std::optional<int64_t> FieldReader::getOptionalInteger(StringRef name) {
   return value;
 }
 
+float FieldReader::getFloat(StringRef name) {
+  double value = 0;
+  read(require(name), [&](Lexer &lexer) {
+    Lexer start = lexer;
+    if (lexer.readNumber().getAsDouble(value))
+      start.expected("a number");
+  });
+  return static_cast<float>(value);
+}
+
 bool FieldReader::getBool(StringRef name, bool fallback) {
   const Field *field = take(name);
   return field ? getEnum<bool>(field, {"false", "true"}) : fallback;
@@ -227,6 +237,15 @@ SmallVector<std::array<int64_t, 3>> FieldReader::getSlice() {
 //===----------------------------------------------------------------------===//
 // Roles of dimensions
 //===----------------------------------------------------------------------===//
+
+DotDimsAttr FieldReader::getDotDims() {
+  SmallVector<int64_t> lhsBatch = getOptionalList("lhs_batch_dims");
+  SmallVector<int64_t> lhsContracting = getOptionalList("lhs_contracting_dims");
+  SmallVector<int64_t> rhsBatch = getOptionalList("rhs_batch_dims");
+  SmallVector<int64_t> rhsContracting = getOptionalList("rhs_contracting_dims");
+  return DotDimsAttr::get(source.getContext(), lhsBatch, lhsContracting,
+                          rhsBatch, rhsContracting);
+}
 
 /// Returns where `labels` has each of the two `roles`, and then each digit.
 static std::optional<SmallVector<int64_t>> findLabels(StringRef labels,

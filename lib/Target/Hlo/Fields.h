@@ -51,6 +51,7 @@ public:
 
   int64_t getInteger(StringRef name);
   std::optional<int64_t> getOptionalInteger(StringRef name);
+  float getFloat(StringRef name);
   bool getBool(StringRef name, bool fallback = false);
   SmallVector<int64_t> getList(StringRef name);
   SmallVector<int64_t> getOptionalList(StringRef name);
@@ -73,6 +74,8 @@ public:
   Precision getPrecision();
   /// Returns `window`. Only a caller that passes `reversed` accepts reversals.
   WindowAttr getWindow(SmallVectorImpl<int64_t> *reversed = nullptr);
+  /// Returns `lhs_batch_dims` and the three lists like it.
+  DotDimsAttr getDotDims();
   /// Returns `dim_labels`.
   ConvDimsAttr getConvDims();
   SliceDimsAttr getSliceDims(const SliceDimsNames &names);

@@ -61,16 +61,40 @@ static Node *importAllGather(Site &site) {
                                          site.fields.getDimension()));
 }
 
+/// Returns how many devices take part in each exchange of an all-to-all with
+/// the site's fields, unless the module leaves that open.
+static std::optional<int64_t> getExchangeSize(Site &site) {
+  const Field *field = site.instruction.find("replica_groups");
+  if (field && !field->groups.empty())
+    return cast<DenseI64ArrayAttr>(field->groups[0]).size();
+  auto count = site.importer.getModule()->getAttrOfType<IntegerAttr>(
+      site.instruction.find("channel_id")
+          ? HloGpuDialect::NumPartitionsAttrHelper::getNameStr()
+          : HloGpuDialect::ReplicaCountAttrHelper::getNameStr());
+  return count ? std::optional(count.getInt()) : std::nullopt;
+}
+
+/// Returns what `stack` has at `index` along its first dimension.
+static Value unstack(Site &site, Value stack, int64_t index) {
+  SmallVector<int64_t> limits(getShape(stack));
+  SmallVector<int64_t> starts(limits.size(), 0), strides(limits.size(), 1);
+  starts.front() = index;
+  limits.front() = index + 1;
+  return site.reshape(
+      site.build<SliceOp>(stack.getType(), stack, starts, limits, strides),
+      getShape(stack).drop_front());
+}
+
 /// Without `dimensions`, operand i goes to device i. That is an exchange of the
 /// operands' stack along a new first dimension.
 static Node *importTupleAllToAll(Site &site) {
   RankedTensorType type = getTensorType(site.arrays[0]);
   if (!llvm::all_equal(TypeRange(site.arrays)))
     return site.error("the operands must have one shape");
-  SmallVector<int64_t> limits = {1};
-  llvm::append_range(limits, type.getShape());
+  SmallVector<int64_t> shape = {1};
+  llvm::append_range(shape, type.getShape());
   SmallVector<Value> parts = llvm::map_to_vector(
-      site.arrays, [&](Value array) { return site.reshape(array, limits); });
+      site.arrays, [&](Value array) { return site.reshape(array, shape); });
   Value stack = site.build<ConcatenateOp>(type, parts, int64_t(0));
   if (!stack)
     return nullptr;
@@ -78,17 +102,10 @@ static Node *importTupleAllToAll(Site &site) {
       startCollective<AllToAllOp>(site, stack.getType(), stack, int64_t(0));
   if (failed(site.finish(exchange)))
     return nullptr;
-  ArrayAttr groups = exchange.getGroups();
-  if (!groups.empty() &&
-      cast<DenseI64ArrayAttr>(groups[0]).size() != std::ssize(parts))
+  if (getExchangeSize(site).value_or(parts.size()) != std::ssize(parts))
     return site.error("expected an operand for each device of a group");
-  SmallVector<int64_t> starts(limits.size(), 0), strides(limits.size(), 1);
-  for (Value &part : parts) {
-    part = site.reshape(site.build<SliceOp>(type, exchange.getResult(0), starts,
-                                            limits, strides),
-                        type.getShape());
-    starts[0] = limits[0]++;
-  }
+  for (auto [index, part] : llvm::enumerate(parts))
+    part = unstack(site, exchange.getResult(0), index);
   return site.wrap(parts);
 }
 
@@ -98,6 +115,30 @@ static Node *importAllToAll(Site &site) {
   return finishCollective(site, startCollective<AllToAllOp>(
                                     site, TypeRange(site.arrays), site.arrays,
                                     site.fields.getDimension()));
+}
+
+/// Each device sends its array to all of its group, and keeps what the first
+/// one sent. Unlike an all-gather's, an all-to-all's ids mean what these do.
+static Node *importCollectiveBroadcast(Site &site) {
+  std::optional<int64_t> size = getExchangeSize(site);
+  if (!size)
+    return site.error("expected replica_groups, or a number of devices in the "
+                      "module's header");
+  SmallVector<Value> stacks;
+  for (Value array : site.arrays) {
+    SmallVector<int64_t> shape = {*size};
+    llvm::append_range(shape, getShape(array));
+    stacks.push_back(site.build<BroadcastOp>(
+        getTensorType(array).clone(shape), array,
+        llvm::to_vector(llvm::seq<int64_t>(1, shape.size()))));
+  }
+  auto exchange =
+      startCollective<AllToAllOp>(site, TypeRange(stacks), stacks, int64_t(0));
+  if (failed(site.finish(exchange)))
+    return nullptr;
+  return site.wrap(llvm::map_to_vector(exchange.getResults(), [&](Value stack) {
+    return unstack(site, stack, 0);
+  }));
 }
 
 static Node *importCollectivePermute(Site &site) {
@@ -118,6 +159,7 @@ void hlo::addCollectiveOpcodes(OpcodeTable &table) {
   table["reduce-scatter"] = {importReduceScatter, 1, Opcode::kMany};
   table["all-gather"] = {importAllGather, 1, Opcode::kMany};
   table["all-to-all"] = {importAllToAll, 1, Opcode::kMany};
+  table["collective-broadcast"] = {importCollectiveBroadcast, 1, Opcode::kMany};
   table["collective-permute"] = {importCollectivePermute, 1, Opcode::kMany};
   table["replica-id"] = {importDeviceId<ReplicaIdOp>, 0, 0};
   table["partition-id"] = {importDeviceId<PartitionIdOp>, 0, 0};

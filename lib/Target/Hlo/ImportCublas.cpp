@@ -24,6 +24,8 @@ namespace {
 struct Gemm {
   DotDimsAttr dims;
   Precision precision = Precision::Default;
+  /// As a dot spells it, or empty.
+  std::string algorithm;
   double alpha = 0, beta = 0;
   bool bias = false, relu = false;
 };
@@ -39,6 +41,12 @@ static SmallVector<int64_t> readDimensions(const json::Object &dims,
       if (item.getAsString().value_or("").getAsInteger(10, list.emplace_back()))
         list.back() = item.getAsInteger().value_or(-1);
   return list;
+}
+
+static std::string readAlgorithm(const json::Object &gemm) {
+  const json::Object *config = gemm.getObject("precision_config");
+  StringRef name = config ? config->getString("algorithm").value_or("") : "";
+  return name.consume_front("ALG_") && name != "UNSET" ? name.lower() : "";
 }
 
 static std::optional<Gemm> readGemm(Site &site) {
@@ -73,25 +81,18 @@ static std::optional<Gemm> readGemm(Site &site) {
                            readDimensions(*dims, "rhs_contracting_dimensions")),
       .precision = StringRef(text).contains("\"HIGHEST\"") ? Precision::Highest
                                                            : Precision::Default,
+      .algorithm = readAlgorithm(*config),
       .alpha = config->getNumber("alpha_real").value_or(0),
       .beta = config->getNumber("beta").value_or(0),
       .bias = epilogue.starts_with("BIAS"),
       .relu = epilogue.ends_with("RELU")};
 }
 
-static Value buildSplat(Site &site, double number, RankedTensorType type) {
-  auto scalarType = RankedTensorType::get({}, site.builder.getF64Type());
-  Value scalar = site.build<ConstantOp>(
-      scalarType, DenseElementsAttr::get(scalarType, number));
-  return site.build<BroadcastOp>(
-      type, site.convert(scalar, type.getElementType()), ArrayRef<int64_t>());
-}
-
 static Value scale(Site &site, Value value, double factor) {
   if (factor == 1 || site.hasFailed())
     return value;
   return site.build<MultiplyOp>(value.getType(), value,
-                                buildSplat(site, factor, getTensorType(value)));
+                                site.splat(factor, getTensorType(value)));
 }
 
 /// The bias runs along the dimensions of `result` that are minor in memory.
@@ -123,6 +124,10 @@ Node *hlo::importCublasCall(Site &site) {
   if (result.isTuple())
     return site.error("expected an array as the first result");
 
+  if (!gemm->algorithm.empty())
+    gemm->precision =
+        applyDotAlgorithm(site, gemm->algorithm, inputs[0], inputs[1]);
+
   // The library rounds once, at the end.
   Type element = result.type.getElementType();
   RankedTensorType wide = result.type;
@@ -143,7 +148,7 @@ Node *hlo::importCublasCall(Site &site) {
     sum = site.build<AddOp>(wide, sum,
                             widen(spreadBias(site, inputs.back(), result)));
   if (gemm->relu)
-    sum = site.build<MaximumOp>(wide, sum, buildSplat(site, 0, wide));
+    sum = site.build<MaximumOp>(wide, sum, site.splat(0, wide));
 
   Value product = site.convert(sum, element);
   if (types.size() == 1)

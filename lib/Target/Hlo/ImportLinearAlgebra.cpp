@@ -28,15 +28,13 @@ static Node *emitProduct(Site &site, Value lhs, Value rhs, Args &&...args) {
   return failed(site.finish(op)) ? nullptr : site.wrap(op.getResult());
 }
 
-/// Applies an algorithm such as `dot_bf16_bf16_f32`, which rounds the operands
-/// and then multiplies them exactly. One in several passes, such as
-/// `dot_tf32_tf32_f32_x3`, stands in for the operands' full precision.
-static Precision applyAlgorithm(Site &site, StringRef algorithm, Value &lhs,
-                                Value &rhs) {
+Precision hlo::applyDotAlgorithm(Site &site, StringRef algorithm, Value &lhs,
+                                 Value &rhs) {
   SmallVector<StringRef> parts(llvm::split(algorithm, '_'));
   if (parts.size() != 4 || !isa<FloatType>(getElementType(lhs)))
     return Precision::Highest;
-  if (Type rounded = lookupElementType(parts[1], site.builder.getContext())) {
+  Type rounded = lookupElementType(parts[1], site.builder.getContext());
+  if (isa_and_present<FloatType>(rounded)) {
     lhs = site.convert(lhs, rounded);
     rhs = site.convert(rhs, rounded);
   }
@@ -45,18 +43,13 @@ static Precision applyAlgorithm(Site &site, StringRef algorithm, Value &lhs,
 
 static Node *importDot(Site &site) {
   FieldReader &fields = site.fields;
-  auto lhsBatch = fields.getOptionalList("lhs_batch_dims");
-  auto lhsContracting = fields.getOptionalList("lhs_contracting_dims");
-  auto rhsBatch = fields.getOptionalList("rhs_batch_dims");
-  auto rhsContracting = fields.getOptionalList("rhs_contracting_dims");
-  auto dims = DotDimsAttr::get(site.builder.getContext(), lhsBatch,
-                               lhsContracting, rhsBatch, rhsContracting);
+  DotDimsAttr dims = fields.getDotDims();
   Value lhs = site.arrays[0], rhs = site.arrays[1];
   Precision precision = fields.getPrecision();
   std::string algorithm =
       fields.getOptionalString("algorithm").value_or("unset");
   if (algorithm != "unset")
-    precision = applyAlgorithm(site, algorithm, lhs, rhs);
+    precision = applyDotAlgorithm(site, algorithm, lhs, rhs);
   return emitProduct<DotOp>(site, lhs, rhs, dims, precision);
 }
 

@@ -39,8 +39,10 @@ static Node *importDimensionSize(Site &site) {
 /// HLO may stretch a dimension of size 1; the dialect only adds dimensions.
 static Node *importBroadcast(Site &site) {
   RankedTensorType type = site.requireType();
-  SmallVector<int64_t> dimensions = site.fields.getList("dimensions");
   Value operand = site.arrays[0];
+  SmallVector<int64_t> dimensions =
+      getShape(operand).empty() ? site.fields.getOptionalList("dimensions")
+                                : site.fields.getList("dimensions");
   if (!type || dimensions.size() != getShape(operand).size())
     return site.emit<BroadcastOp>(type, operand, dimensions);
   SmallVector<int64_t> keptSizes, kept;
@@ -75,6 +77,8 @@ static Value transpose(Site &site, Value value, ArrayRef<int64_t> permutation) {
 
 /// Returns the row-major bytes of `value` as an array of `type`.
 static Value reinterpret(Site &site, Value value, RankedTensorType type) {
+  if (site.hasFailed())
+    return {};
   int64_t from = getByteWidth(getElementType(value));
   int64_t to = getByteWidth(type.getElementType());
   if (getByteSize(value) != type.getNumElements() * to) {

@@ -74,6 +74,7 @@ public:
   OwningOpRef<ModuleOp> importModule();
 
   Source &getSource() const { return source; }
+  ModuleOp getModule() const { return *module; }
   const Partitioning &getPartitioning() const { return partitioning; }
 
   Node *makeArray(Value array);

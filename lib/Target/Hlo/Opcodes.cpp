@@ -19,9 +19,7 @@ static const char *explainRefusal(StringRef opcode) {
       .Cases({"rng", "rng-get-and-update-state"},
              "generators with a hidden state are not supported; use "
              "rng-bit-generator")
-      .Cases({"batch-norm-training", "batch-norm-inference", "batch-norm-grad",
-              "collective-broadcast", "ragged-all-to-all", "ragged-dot",
-              "scaled-dot", "scan", "stochastic-convert"},
+      .Cases({"ragged-all-to-all", "scaled-dot", "scan", "stochastic-convert"},
              "this opcode is not supported")
       .Default(nullptr);
 }
@@ -33,6 +31,8 @@ const Opcode *hlogpu::hlo::lookupOpcode(StringRef opcode) {
     addMovementOpcodes(all);
     addReductionOpcodes(all);
     addLinearAlgebraOpcodes(all);
+    addRaggedDotOpcode(all);
+    addBatchNormOpcodes(all);
     addControlOpcodes(all);
     addCustomCallOpcode(all);
     addCollectiveOpcodes(all);

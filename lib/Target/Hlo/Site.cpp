@@ -94,10 +94,35 @@ Value Site::zeros(Type type) {
   return build<ConstantOp>(type, getZeros(cast<RankedTensorType>(type)));
 }
 
+Value Site::splat(double number, RankedTensorType type) {
+  auto scalarType = RankedTensorType::get({}, builder.getF64Type());
+  Value scalar =
+      build<ConstantOp>(scalarType, DenseElementsAttr::get(scalarType, number));
+  return build<BroadcastOp>(type, convert(scalar, type.getElementType()),
+                            ArrayRef<int64_t>());
+}
+
+Value Site::finishSum(Operation *op) {
+  OpBuilder::InsertionGuard guard(builder);
+  Type scalar = op->getOperands().back().getType();
+  Block *body =
+      builder.createBlock(&op->getRegion(0), {}, {scalar, scalar}, {loc, loc});
+  start<ReturnOp>(
+      build<AddOp>(scalar, body->getArgument(0), body->getArgument(1)));
+  return failed(finish(op)) ? Value() : op->getResult(0);
+}
+
 Value Site::convert(Value value, Type elementType) {
   if (hasFailed() || getElementType(value) == elementType)
     return value;
   return build<ConvertOp>(getTensorType(value).clone(elementType), value);
+}
+
+Value Site::matchPrecision(Value value, Type type) {
+  if (!value || !isTensorOf(type, ElementKind::Float) ||
+      !isTensorOf(value.getType(), ElementKind::Float))
+    return value;
+  return convert(value, cast<RankedTensorType>(type).getElementType());
 }
 
 Value Site::reshape(Value value, ArrayRef<int64_t> newShape) {
@@ -113,15 +138,6 @@ Value Site::gate(Value value) {
 //===----------------------------------------------------------------------===//
 // Reducer
 //===----------------------------------------------------------------------===//
-
-/// Converts `value` if it differs from `type` only in precision. Any other
-/// difference is left for the verifier.
-static Value matchPrecision(Site &site, Value value, Type type) {
-  if (!value || !isTensorOf(type, ElementKind::Float) ||
-      !isTensorOf(value.getType(), ElementKind::Float))
-    return value;
-  return site.convert(value, cast<RankedTensorType>(type).getElementType());
-}
 
 Reducer::Reducer(Site &site, StringRef field, size_t numInputs)
     : site(site), computation(site.fields.getComputation(field)) {
@@ -144,7 +160,7 @@ SmallVector<Value> Reducer::convert(ValueRange values) {
     return converted;
   for (auto [index, value] : llvm::enumerate(converted))
     value =
-        matchPrecision(site, value, accumulators[index % accumulators.size()]);
+        site.matchPrecision(value, accumulators[index % accumulators.size()]);
   return converted;
 }
 
@@ -163,7 +179,7 @@ void Reducer::importBody(Region &region) {
       continue;
     element->array.setType(
         declared.clone(cast<RankedTensorType>(type).getElementType()));
-    element->array = matchPrecision(site, element->array, declared);
+    element->array = site.matchPrecision(element->array, declared);
   }
   Node *root =
       site.importer.importInline(*computation, parameters, site.builder);
@@ -179,6 +195,6 @@ Node *Reducer::finish(Region &region) {
   SmallVector<Value> results(op->getResults());
   if (site.shape)
     for (auto [result, type] : llvm::zip(results, site.requireTypes()))
-      result = matchPrecision(site, result, type);
+      result = site.matchPrecision(result, type);
   return site.wrap(results);
 }

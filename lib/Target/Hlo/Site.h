@@ -58,10 +58,25 @@ public:
   }
 
   Value zeros(Type type);
+  /// Returns an array that is `number` throughout.
+  Value splat(double number, RankedTensorType type);
+
+  /// Builds a reduce or a scan, with `attribute`, that adds up `input`.
+  template <typename Op, typename Attribute>
+  Value sum(Value input, const Attribute &attribute) {
+    if (hasFailed())
+      return {};
+    Value zero = zeros(RankedTensorType::get({}, getElementType(input)));
+    return finishSum(start<Op>(TypeRange(input), ValueRange(input),
+                               ValueRange(zero), attribute));
+  }
 
   /// These build nothing where `value` is already as wanted.
   Value convert(Value value, Type elementType);
   Value reshape(Value value, ArrayRef<int64_t> shape);
+  /// Converts `value` if its elements differ from those of `type` only in
+  /// precision. Any other difference is left for a later check.
+  Value matchPrecision(Value value, Type type);
 
   /// Returns `value`, held back until the control predecessors have run.
   Value gate(Value value);
@@ -81,6 +96,9 @@ public:
   SmallVector<Value> arrays;
   /// A value of each control predecessor that nothing waits for yet.
   SmallVector<Value> predecessors;
+
+private:
+  Value finishSum(Operation *op);
 };
 
 /// Imports the computation that combines elements for a reduction or a scatter.

@@ -171,6 +171,39 @@ TEST_F(ImportError, Attributes) {
   expectErrorIn(groups + "mesh['x'=4] {'x','x'}", "the axes overlap");
 }
 
+TEST_F(ImportError, RewrittenInstructions) {
+  expectErrorIn("y = batch-norm-training(x, x, x), epsilon=1, feature_index=1",
+                "feature_index is 1, but the rank is 1");
+  expectErrorIn("y = batch-norm-training(x, x, x), epsilon=e, feature_index=0",
+                "expected a number, but found 'e'");
+  expectErrorIn(
+      "y = batch-norm-grad(x, x, t#1, x, x), epsilon=1, feature_index=0",
+      "operand 2 is s32[], but must be f32[8] in some precision");
+
+  std::string ragged = "y = f32[8] ragged-dot(x, x, s32[8] convert(x)), ";
+  expectErrorIn(ragged + "lhs_ragged_dims={}",
+                "one entry in 'lhs_ragged_dims'");
+  expectErrorIn(ragged + "lhs_ragged_dims={1}", "beyond the rank");
+  expectErrorIn(ragged + "lhs_ragged_dims={0}", "entry in 'rhs_group_dims'");
+  expectErrorIn(ragged + "lhs_ragged_dims={0}, lhs_contracting_dims={0}",
+                "as many contracting dimensions");
+  expectErrorIn("y = f32[8] ragged-dot(x, x, x), lhs_ragged_dims={0}",
+                "array of integers");
+
+  expectErrorIn("y = collective-broadcast(x)", "expected replica_groups");
+  expectError("HloModule m, replica_count=2\n"
+              "main { x = f32[] parameter(0) y = all-to-all(x, x, x, x) }",
+              "an operand for each device");
+  expectErrorIn(
+      R"(g = (f32[], s8[4,4]{0,1}) custom-call(x, x),
+           custom_call_target="__cublas$gemm",
+           backend_config={"gemm_backend_config":{"dot_dimension_numbers":{
+             "lhs_contracting_dimensions":[0],
+             "rhs_contracting_dimensions":[0]}}}
+         y = s8[16] bitcast(g#1))",
+      "bitcast: ");
+}
+
 TEST_F(ImportError, LimitsOnSize) {
   expectErrorIn("y = f32[4294967296,4294967296] iota()",
                 "element count overflows");
@@ -223,8 +256,8 @@ TEST_F(ImportError, DamagedFiles) {
   constexpr StringLiteral kShapes[] = {"()", "(f32[])", "pred[0]", "c64[]",
                                        "u8[2,2]"};
   std::mt19937 random(GTEST_FLAG_GET(random_seed));
-  for (StringRef name : {"collectives", "control", "dump", "literals",
-                         "normal-forms", "round-trip", "syntax"}) {
+  for (StringRef name : {"collectives", "control", "decomposed", "dump",
+                         "literals", "normal-forms", "round-trip", "syntax"}) {
     auto file = llvm::MemoryBuffer::getFile(HLO_SAMPLES "/" + name + ".hlo");
     ASSERT_TRUE(file) << name.str();
     std::string valid;
