@@ -7,7 +7,6 @@ with a digest of the rest, and one that does not match counts as missing.
 from __future__ import annotations
 
 import contextlib
-import functools
 import hashlib
 import json
 import os
@@ -49,12 +48,15 @@ def identify(path: str | os.PathLike[str] | None) -> tuple[str, int, int] | None
     return os.path.realpath(path), facts.st_size, facts.st_mtime_ns
 
 
-@functools.cache
 def identify_compiler() -> list[object]:
     """Tells apart even two builds of one version, which may compile differently."""
     module = Path(_native.__file__)
     files = [module, *sorted(module.parent.glob("lib/*.so*"))]
     return [_native.version, _native.llvm_version, *map(identify, files)]
+
+
+#: Taken as the module is loaded, since an upgrade may replace its files while the process runs.
+COMPILER = identify_compiler()
 
 
 def make_key(source: bytes, options: _native.Options) -> str:
@@ -63,7 +65,7 @@ def make_key(source: bytes, options: _native.Options) -> str:
         identify(_native.find_in_toolkit(options.toolkit, file))
         for file in ("bin/ptxas", "nvvm/libdevice/libdevice.10.bc")
     ]
-    context = json.dumps([identify_compiler(), settings, tools])
+    context = json.dumps([COMPILER, settings, tools])
     return hashlib.sha256(context.encode() + b"\0" + source).hexdigest()
 
 

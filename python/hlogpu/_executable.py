@@ -122,6 +122,8 @@ class Executable:
             raise RunError(
                 f"wrong input count: expected {len(self.parameters)}, but got {len(inputs)}"
             )
+        if isinstance(custom_calls, str | os.PathLike):
+            raise TypeError("custom_calls is a list of libraries, and not one path")
         gpu = self._choose_gpu(inputs, device, check)
         libraries = tuple(os.fspath(library) for library in custom_calls)
         key = (gpu, check, libraries)

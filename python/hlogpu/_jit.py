@@ -68,17 +68,21 @@ def jit(fun: Callable[..., Any] | None = None, /, **options: Any) -> Any:
     from . import _primitive
 
     theirs = {k: v for k, v in options.items() if k in jax_names}
-    traceable = jax.jit(fun, inline=True, **{k: theirs[k] for k in TRACING_OPTIONS if k in theirs})
+    tracing = {k: theirs[k] for k in TRACING_OPTIONS if k in theirs}
+    traceable: Any = jax.jit(fun, inline=True, **tracing)
     settings = _primitive.Settings(getattr(fun, "__name__", "function"), tuple(ours.items()))
 
     @functools.wraps(fun, updated=())
     def wrapper(*args: Any, **kwargs: Any) -> Any:
         if jax.config.values["jax_disable_jit"]:
             return fun(*args, **kwargs)
-        # Here each dynamic argument is a tracer, and no static one is.
+        # Within `jax.jit` each dynamic argument is a tracer, and no static one is.
         leaves = jax.tree.leaves((args, kwargs))
         tracers = [leaf for leaf in leaves if isinstance(leaf, jax.core.Tracer)]
         infos = jax.tree.leaves(traceable.trace(*args, **kwargs).args_info)
+        if len(tracers) != len(infos):
+            # JAX wants the plain function, as `debug_nans` does to find the op at fault.
+            return fun(*args, **kwargs)
         donated = [tracer for tracer, info in zip(tracers, infos, strict=True) if info.donated]
         return _primitive.stage(lambda: traceable(*args, **kwargs), settings, tracers, donated)
 
@@ -87,4 +91,10 @@ def jit(fun: Callable[..., Any] | None = None, /, **options: Any) -> Any:
     jitted.executable = lambda *args, **kwargs: _primitive.find_executable(
         jitted.trace(*args, **kwargs).jaxpr, settings
     )
+
+    def clear_cache() -> None:
+        traceable.clear_cache()
+        type(jitted).clear_cache(jitted)
+
+    jitted.clear_cache = clear_cache
     return jitted

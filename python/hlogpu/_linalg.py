@@ -14,6 +14,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
+from jax._src.lax.linalg import geqrf_p
 
 #: Jacobi's methods converge quadratically, mostly within ten sweeps.
 MAX_SWEEPS = 60
@@ -25,7 +26,9 @@ def over_batches(function: Callable[..., Any]) -> Callable[..., Any]:
     def mapped(matrix: Array, *others: Array, **params: Any) -> Any:
         single = functools.partial(function, **params)
         if matrix.ndim == 2:
-            return single(matrix, *others)
+            # The caller's `enable_x64` may have ended by the time that it is lowered.
+            with jax.enable_x64(matrix.dtype in (np.float64, np.complex128)):
+                return single(matrix, *others)
         return jax.vmap(lambda *arrays: mapped(*arrays, **params))(matrix, *others)
 
     return mapped
@@ -225,6 +228,7 @@ def svd(
 
 EXPANSIONS = {
     lax.linalg.qr_p: over_batches(qr),
+    geqrf_p: over_batches(lambda matrix: factorize(matrix, pivoting=False)[:2]),
     lax.linalg.householder_product_p: over_batches(multiply_reflectors),
     lax.linalg.eigh_p: over_batches(eigh),
     lax.linalg.svd_p: over_batches(svd),

@@ -13,7 +13,10 @@ from typing import Any, cast
 
 import jax
 import jax.numpy as jnp
-from jax._src.core import eqn_effects, positional_effects
+from jax._src import checkify
+from jax._src.core import NamedAxisEffect, eqn_effects, positional_effects
+from jax._src.interpreters.ad import backward_pass, linearize_jaxpr
+from jax._src.interpreters.partial_eval import convert_constvars_jaxpr
 from jax._src.state import discharge
 from jax.extend import core
 from jax.interpreters import ad, batching, mlir, xla
@@ -35,6 +38,9 @@ class Settings:
 
     def derive(self, transformation: str) -> Settings:
         return Settings(f"{transformation}_{self.name}", self.options)
+
+    def get_options(self) -> CompileOptions:
+        return cast(CompileOptions, dict(self.options))
 
 
 #: Its parameters are a closed `jaxpr`, the `settings`, and `aliases`: pairs of a result and the
@@ -59,6 +65,10 @@ def merge(mask: Sequence[bool], chosen: Sequence[Any], others: Sequence[Any]) ->
     """Returns `others`, with the next of `chosen` wherever `mask` holds."""
     rest = iter(chosen)
     return [next(rest) if is_chosen else x for is_chosen, x in zip(mask, others, strict=True)]
+
+
+def is_ref(aval: Any) -> bool:
+    return isinstance(aval, jax.ref.AbstractRef)
 
 
 def prune(
@@ -91,7 +101,9 @@ def stage(
     invars = [
         var
         for var, value in values.items()
-        if isinstance(value, jax.core.Tracer) or getattr(value, "nbytes", 0) > MAX_CONSTANT_BYTES
+        if isinstance(value, jax.core.Tracer)
+        or is_ref(var.aval)
+        or getattr(value, "nbytes", 0) > MAX_CONSTANT_BYTES
     ]
     invars.sort(key=lambda var: ranks.get(id(values[var]), len(ranks)))
     operands = {var: values.pop(var) for var in invars}
@@ -119,30 +131,54 @@ def stage(
 # Compiling and calling
 
 
+def uses_mesh_axis(jaxpr: Any) -> bool:
+    """Returns whether a jaxpr has a collective outside any `shard_map` of its own."""
+    # Some collectives have no effect to show for their axis.
+    return any(isinstance(effect, NamedAxisEffect) for effect in jaxpr.effects) or any(
+        "axis_name" in eqn.params or any(map(uses_mesh_axis, core.jaxprs_in_params(eqn.params)))
+        for eqn in jaxpr.eqns
+        if eqn.primitive.name != "shard_map"
+    )
+
+
 def compile_call(
     jaxpr: Any, settings: Settings, aliases: Sequence[tuple[int, int]], cubins: bool
 ) -> Executable:
-    source = _lowering.lower(_lowering.trace_jaxpr(jaxpr, settings.name), dict(aliases))
-    return compile_source(source, cast(CompileOptions, dict(settings.options)), cubins)
+    if uses_mesh_axis(jaxpr.jaxpr):
+        raise CompileError(
+            f"{settings.name}: error: the function uses an axis of the shard_map around it; move "
+            "its collectives and axis_index outside. The gradient of a replicated argument is a "
+            "psum too, unless lax.pcast makes it varying first"
+        )
+    source = _lowering.lower(jaxpr, settings.name, dict(aliases))
+    return compile_source(source, settings.get_options(), cubins)
 
 
 def find_executable(outer: Any, settings: Settings) -> Executable:
     """Compiles the call that `stage` has left in `outer`, with cubins if there is a toolkit."""
+    if outer.effects:
+        # As JAX does before it lowers a function with `Ref`s, which may be among its constants.
+        opened = core.ClosedJaxpr(convert_constvars_jaxpr(outer.jaxpr), ())
+        outer = discharge.discharge_state(opened)
     calls = [eqn.params for eqn in outer.eqns if eqn.primitive is call_p]
     # A function that only returns its arguments makes no call.
     empty = {"jaxpr": jax.make_jaxpr(tuple)(), "aliases": (), "settings": settings}
-    toolkit = get_toolkit(cast(CompileOptions, dict(settings.options)))
-    cubins = _native.find_in_toolkit(toolkit, "bin/ptxas") is not None
+    cubins = _native.find_in_toolkit(get_toolkit(settings.get_options()), "bin/ptxas") is not None
     return compile_call(**(calls[0] if calls else empty), cubins=cubins)
 
 
 def lower_call(is_gpu: bool, context: Any, *operands: Any, **params: Any) -> Any:
     if not is_gpu:
         announce_host_device()
-    native = compile_call(**params, cubins=is_gpu)._native
+    name, native = params["settings"].name, compile_call(**params, cubins=is_gpu)._native
+    if native.num_devices > 1:
+        raise CompileError(
+            f"{name}: error: the function has a shard_map over {native.num_devices} devices, but "
+            "a call runs on one; call hlogpu.jit within the shard_map, or use hlogpu.compile"
+        )
     for target in native.custom_call_targets:
         raise CompileError(
-            f"{params['settings'].name}: error: the function makes the custom call {target!r}, "
+            f"{name}: error: the function makes the custom call {target!r}, "
             "which only XLA can make; move that outside"
         )
     scratch = jax.core.ShapedArray((native.scratch_bytes,), jnp.uint8)
@@ -171,56 +207,62 @@ _lowering.RULES[call_p] = mlir.lower_fun(lambda *args, jaxpr, **_: evaluate(jaxp
 # Transformations
 
 
-def find_dependents(jaxpr: Any, roots: Sequence[Any]) -> list[bool]:
-    """Returns which results of a closed jaxpr depend on the `roots` among its constants."""
-    ids = set(map(id, roots))
-    reached = {v for v, c in zip(jaxpr.jaxpr.constvars, jaxpr.consts, strict=True) if id(c) in ids}
-
-    def is_reached(atom: Any) -> bool:
-        return isinstance(atom, core.Var) and atom in reached
-
-    for eqn in jaxpr.eqns:
-        if any(map(is_reached, eqn.invars)):
-            reached.update(eqn.outvars)
-    return [is_reached(atom) for atom in jaxpr.jaxpr.outvars]
-
-
 def differentiate(
     primals: Sequence[Any], tangents: Sequence[Any], *, jaxpr: Any, settings: Settings, **_: Any
 ) -> tuple[list[Any], list[Any]]:
     """Makes one call for the results and the residuals, and a linear one that can be transposed."""
     moves = [type(tangent) is not ad.Zero for tangent in tangents]
-    moving = select(tangents, moves)
+    if any(map(is_ref, select(jaxpr.in_avals, moves))):
+        return differentiate_with_refs(primals, tangents, jaxpr, settings)
+    forward, _count, nonzero, origins, linear = linearize_jaxpr(jaxpr, moves, is_vjp=False)
+    results = stage(lambda: evaluate(forward, primals), settings.derive("forward"))
 
-    def function(*chosen: Any) -> list[Any]:
-        return evaluate(jaxpr, merge(moves, chosen, primals))
-
-    results, linear = stage(
-        lambda: jax.linearize(function, *select(primals, moves)), settings.derive("forward")
-    )
-    nonzero = find_dependents(jax.make_jaxpr(lambda: linear(*moving))(), moving)
-    changes = stage(lambda: select(linear(*moving), nonzero), settings.derive("linear"))
+    # A residual is one of the function's own inputs, or else the next result after its own.
+    count, inputs = len(jaxpr.out_avals), [*jaxpr.consts, *primals]
+    saved = iter(results[count:])
+    residuals = [next(saved) if origin is None else inputs[origin] for origin in origins]
+    operands = [*residuals, *select(tangents, moves)]
+    changes = stage(lambda: evaluate(linear, operands), settings.derive("linear"))
     zeros = [ad.Zero(aval.to_tangent_aval()) for aval in jaxpr.out_avals]
-    return results, merge(nonzero, changes, zeros)
+    return results[:count], merge(nonzero, changes, zeros)
+
+
+def differentiate_with_refs(
+    primals: Sequence[Any], tangents: Sequence[Any], jaxpr: Any, settings: Settings
+) -> tuple[list[Any], list[Any]]:
+    """Reads the `Ref`s that have tangents before the call, and writes them after it."""
+    copied = [
+        is_ref(aval) and type(tangent) is not ad.Zero
+        for aval, tangent in zip(jaxpr.in_avals, tangents, strict=True)
+    ]
+
+    def function(*args: Any) -> list[Any]:
+        refs = [jax.new_ref(value) for value in select(args, copied)]
+        return [*evaluate(jaxpr, merge(copied, refs, args)), *map(jax.freeze, refs)]
+
+    def read(args: Sequence[Any]) -> list[Any]:
+        return merge(copied, [ref[...] for ref in select(args, copied)], args)
+
+    def write(args: Sequence[Any], results: list[Any]) -> list[Any]:
+        count = len(jaxpr.out_avals)
+        for ref, value in zip(select(args, copied), results[count:], strict=True):
+            ref[...] = ad.instantiate_zeros(value)
+        return results[:count]
+
+    values = read(primals)
+    pure = jax.make_jaxpr(function)(*values)
+    results, changes = differentiate(values, read(tangents), jaxpr=pure, settings=settings)
+    return write(primals, results), write(tangents, changes)
 
 
 def transpose(
     cotangents: Sequence[Any], *operands: Any, jaxpr: Any, settings: Settings, **_: Any
 ) -> list[Any]:
-    is_linear = [ad.is_undefined_primal(operand) for operand in operands]
-    nonzero = [type(cotangent) is not ad.Zero for cotangent in cotangents]
-    if not any(nonzero):
-        return [None] * len(operands)
-
-    def function(*chosen: Any) -> list[Any]:
-        return select(evaluate(jaxpr, merge(is_linear, chosen, operands)), nonzero)
-
-    avals = [operand.aval for operand in select(operands, is_linear)]
-    results = stage(
-        lambda: jax.linear_transpose(function, *avals)(select(cotangents, nonzero)),
+    results: list[Any] = stage(
+        lambda: backward_pass(jaxpr.jaxpr, True, jaxpr.consts, operands, cotangents),
         settings.derive("transposed"),
     )
-    return merge(is_linear, results, [None] * len(operands))
+    return results
 
 
 def batch(
@@ -260,8 +302,16 @@ def make_pure(
     """Turns a function with `Ref`s into one that returns their last values."""
     pure, count = discharge.discharge_state(jaxpr), len(jaxpr.out_avals)
     results = stage(lambda: evaluate(pure, operands), settings, operands)
-    is_ref = [isinstance(aval, jax.ref.AbstractRef) for aval in avals]
-    return merge(is_ref, results[count:], [None] * len(avals)), results[:count]
+    return merge(list(map(is_ref, avals)), results[count:], [None] * len(avals)), results[:count]
+
+
+def add_checks(
+    error: Any, kinds: Any, *operands: Any, jaxpr: Any, settings: Settings, **_: Any
+) -> Any:
+    """Without a rule, `checkify` would pass over the function and report no error."""
+    return stage(
+        lambda: checkify.checkify_jaxpr(jaxpr, kinds, error, *operands), settings.derive("checked")
+    )
 
 
 discharge.register_discharge_rule(call_p)(make_pure)
@@ -269,3 +319,4 @@ ad.primitive_jvps[call_p] = differentiate
 ad.primitive_transposes[call_p] = transpose
 batching.fancy_primitive_batchers[call_p] = batch
 pe.dce_rules[call_p] = drop_unused
+checkify.error_checks[call_p] = add_checks

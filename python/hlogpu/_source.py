@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 Program: TypeAlias = "str | bytes | os.PathLike[str] | Lowered | Traced"
 
 #: An op of StableHLO in MLIR text, and not a name or a comment that mentions one.
-STABLEHLO_OP = re.compile(rb'^\s*(%[^=\n]*= *)?"?(stablehlo|mhlo|chlo|vhlo)\.\w', re.MULTILINE)
+STABLEHLO_OP = re.compile(rb'^[ \t]*(%[^=\n]*= *)?"?(stablehlo|mhlo|chlo|vhlo)\.\w', re.MULTILINE)
+#: HLO text, whose instructions may be named after such ops.
+HLO_HEADING = re.compile(rb"^[ \t]*(HloModule|ENTRY)\s", re.MULTILINE)
 #: The name of the dialect, in the table of strings of MLIR bytecode.
 STABLEHLO_DIALECT = re.compile(rb"\0(stablehlo|vhlo)\0")
 
@@ -38,8 +40,9 @@ class Source(NamedTuple):
 
 
 def is_stablehlo(contents: bytes) -> bool:
-    pattern = STABLEHLO_DIALECT if contents.startswith(b"ML\xefR") else STABLEHLO_OP
-    return pattern.search(contents) is not None
+    if contents.startswith(b"ML\xefR"):
+        return bool(STABLEHLO_DIALECT.search(contents))
+    return not HLO_HEADING.search(contents) and bool(STABLEHLO_OP.search(contents))
 
 
 def is_stage(program: object) -> bool:
@@ -59,7 +62,7 @@ def read_source(program: Program) -> Source:
             raise CompileError(f"{program!r} is no program; to read a file, pass a pathlib.Path")
         source = Source(contents, "<source>")
     elif is_stage(program):
-        from ._lowering import read_stage
+        from ._stages import read_stage
 
         return read_stage(program)
     else:

@@ -25,16 +25,25 @@ using namespace nb::literals;
 using namespace mlir::hlogpu::python;
 using namespace mlir::hlogpu::runtime;
 
+static std::string_view view(const nb::bytes &bytes) {
+  return {bytes.c_str(), bytes.size()};
+}
+
+static nb::bytes toBytes(std::string_view bytes) {
+  return nb::bytes(bytes.data(), bytes.size());
+}
+
+/// A name or a message may come from a program that is no valid UTF-8.
+static nb::object toText(std::string_view text) {
+  return toBytes(text).attr("decode")("utf-8", "backslashreplace");
+}
+
 /// Raises the exception of that name from the Python package.
 static void check(const Status &status, const char *exception) {
   if (status.ok())
     return;
-  // A message may quote a program that is no valid UTF-8.
-  const std::string &message = status.message();
-  nb::object text = nb::bytes(message.data(), message.size())
-                        .attr("decode")("utf-8", "backslashreplace");
   nb::object type = nb::module_::import_("hlogpu._errors").attr(exception);
-  PyErr_SetObject(type.ptr(), text.ptr());
+  PyErr_SetObject(type.ptr(), toText(status.message()).ptr());
   throw nb::python_error();
 }
 
@@ -47,14 +56,6 @@ static auto getValue(const char *exception, const Work &work) {
   }();
   check(result.status(), exception);
   return std::move(*result);
-}
-
-static std::string_view view(const nb::bytes &bytes) {
-  return {bytes.c_str(), bytes.size()};
-}
-
-static nb::bytes toBytes(std::string_view bytes) {
-  return nb::bytes(bytes.data(), bytes.size());
 }
 
 static nb::list describe(const std::vector<ArrayType> &types) {
@@ -76,7 +77,8 @@ static void defineExecutable(nb::module_ &module) {
       .def("serialize",
            [](const Executable &self) { return toBytes(serialize(self)); })
       .def("count_costs", countCosts)
-      .def_ro("name", &Executable::name)
+      .def_prop_ro("name",
+                   [](const Executable &self) { return toText(self.name); })
       .def_ro("chip", &Executable::chip)
       .def_prop_ro("num_devices", &Executable::getNumDevices)
       .def_prop_ro("scratch_bytes", LoadedProgram::getScratchBytes)

@@ -9,8 +9,10 @@
 #include "HloGpu/HostDevice/HostDevice.h"
 #include "HloGpu/Runtime/CudaDevice.h"
 #include "HloGpu/Runtime/Executor.h"
+#include "llvm/Support/Parallel.h"
 
 #include <algorithm>
+#include <pthread.h>
 
 using namespace mlir::hlogpu::python;
 using namespace mlir::hlogpu::runtime;
@@ -32,6 +34,15 @@ struct Allocation {
 
 } // namespace
 
+/// The host device runs blocks on LLVM's pool of threads. A child of `fork`, as
+/// `multiprocessing` makes them, would wait for threads that it does not have.
+static void runSeriallyInChildren() {
+  static std::once_flag once;
+  std::call_once(once, pthread_atfork, nullptr, nullptr, [] {
+    llvm::parallel::strategy = llvm::hardware_concurrency(1);
+  });
+}
+
 struct Runner::Arguments {
   std::vector<DeviceAddress> parameters, results;
   /// Null for a parameter that is read where the caller has it.
@@ -42,6 +53,8 @@ Result<std::shared_ptr<Runner>>
 Runner::create(std::shared_ptr<const Executable> executable,
                const Options &options) {
   CudaContextScope scope(options.gpu.has_value());
+  if (!options.gpu)
+    runSeriallyInChildren();
   auto runner = std::make_shared<Runner>();
   runner->executable = executable;
   runner->gpu = options.gpu;

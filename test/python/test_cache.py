@@ -6,7 +6,7 @@ import shutil
 import signal
 
 import pytest
-from support import SCALE, assert_same, normal, start_python
+from support import SCALE, assert_same, normal, run_python, start_python
 
 import hlogpu
 from hlogpu import _cache
@@ -43,8 +43,22 @@ def test_everything_that_matters_is_in_the_key(is_hit, monkeypatch):
     ]
     assert [is_hit(**options) for options in variants * 2] == [False] * 7 + [True] * 7
     assert not is_hit(cache=False)
-    monkeypatch.setattr(_cache, "identify_compiler", lambda: ["next"])
+    monkeypatch.setattr(_cache, "COMPILER", ["next"])
     assert not is_hit()
+
+
+def test_the_key_has_the_compiler_that_was_loaded(is_hit, tmp_path):
+    (tmp_path / "upgrade.so").touch()
+    run_python(
+        """
+        import sys, hlogpu
+        hlogpu._native.__file__ = sys.argv[2]
+        hlogpu.compile(sys.argv[1], cubins=False)
+        """,
+        SCALE,
+        tmp_path / "upgrade.so",
+    )
+    assert is_hit()
 
 
 def test_a_new_toolkit_misses(is_hit, tmp_path):

@@ -36,6 +36,8 @@ def test_every_form_of_program(tmp_path):
     for source in [
         SCALE.encode(),
         SCALE + "// stablehlo.add",
+        SCALE.replace("all", "chlo.all"),
+        "\n" * 1_000_000 + hlogpu.opt(SCALE, ""),
         tmp_path / "scale.hlo",
         hlogpu.opt(SCALE, ""),
         hlogpu.opt(SCALE, "hlogpu-to-cubin"),
@@ -58,6 +60,29 @@ def test_stages_keep_the_signature(stage):
     assert_same(executable(X, {"x": X.astype(float)}, key=key), jitted(X, {"x": X}, 3, key=key))
     with pytest.raises(TypeError, match="expected arguments like"):
         executable(X, X, key=key)
+
+
+@pytest.mark.parametrize("stage", ["trace", "lower"])
+def test_stages_keep_their_types(stage):
+    def compile(function, *args):
+        return hlogpu.compile(getattr(jax.jit(function), stage)(*args), cubins=False)
+
+    wide = normal(3, dtype=float)
+    with jax.enable_x64():
+        staged = getattr(jax.jit(lambda x: x / 4), stage)(wide)
+    assert_same(hlogpu.compile(staged, cubins=False)(wide), wide / 4)
+
+    gradients = compile(jax.grad(lambda x, n: (x * n).sum(), (0, 1), allow_int=True), X, 3)(X, 3)
+    assert [gradient.dtype for gradient in gradients] == [np.float32, jax.dtypes.float0]
+
+    split = compile(jax.random.split, jax.random.key(0, impl="rbg"))
+    with pytest.raises(hlogpu.RunError, match="argument 0: expected key<rbg>, but got key<urbg>"):
+        split(jax.random.key(0, impl="unsafe_rbg"))
+
+    ref = jax.new_ref(jnp.asarray(X))
+    for function, argument in [(lambda x: ref[...] + x, X), (lambda r: r[...] + X, ref)]:
+        with pytest.raises(hlogpu.CompileError, match="takes or closes over a Ref"):
+            compile(function, argument)
 
 
 def test_a_lowered_library_call_gets_advice():
@@ -134,6 +159,8 @@ def test_custom_calls():
     executable = hlogpu.compile(make_program("u32[]", body))
     with pytest.raises(hlogpu.RunError, match="unknown custom call target 'double.it'"):
         executable(21)
+    with pytest.raises(TypeError, match="a list of libraries"):
+        executable.run([21], custom_calls=str(TARGETS))
     if TARGETS.exists():
         assert executable.run([21], device="host", custom_calls=[TARGETS]) == [42]
 
@@ -258,3 +285,28 @@ def test_works_without_jax():
         make_program("bf16[1]", "negate(x)"),
     )
     assert output.startswith("0xbf80\nhlogpu.jit needs JAX") and "StableHLO needs jaxlib" in output
+
+
+def test_a_name_that_is_no_text():
+    executable = hlogpu.compile('module @"a\\FF" { func.func @main() { return } }', cubins=False)
+    assert executable.name == "a\\xff"
+
+
+def test_a_forked_child_runs_too():
+    output, _ = run_python(
+        """
+        import multiprocessing, signal, sys, hlogpu, numpy as np
+        executable, x = hlogpu.compile(sys.argv[1], cubins=False), np.ones(1 << 20, "f4")
+
+        def work():
+            signal.alarm(60)
+            print(float(executable.run([x], device="host")[0].sum()), flush=True)
+
+        work()
+        child = multiprocessing.get_context("fork").Process(target=work)
+        child.start()
+        child.join()
+        """,
+        make_program("f32[1048576]", "negate(x)"),
+    )
+    assert output.split() == ["-1048576.0"] * 2

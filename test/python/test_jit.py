@@ -11,6 +11,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
+from jax.experimental import checkify
 from support import assert_like_jax, assert_same, normal, run_python
 
 import hlogpu
@@ -52,6 +53,15 @@ def test_one_compile_for_each_signature(compiled):
         assert_same(f(x, power), x**power)
     assert len(compiled) == 4
     assert_same(f(X, power=4), X**4)
+
+
+def test_clear_cache_traces_again():
+    factors = [2]
+    f = hlogpu.jit(lambda x: x * factors[-1])
+    assert_same(f(X), 2 * X)
+    factors.append(3)
+    f.clear_cache()
+    assert_same(f(X), 3 * X)
 
 
 def test_decorators_keep_the_function():
@@ -115,6 +125,16 @@ def test_typed_keys():
 def test_double_precision():
     with jax.enable_x64():
         assert_like_jax(lambda x: (jnp.exp(x), (x * 2**40).astype(int)), normal(9, dtype=float))
+
+
+def test_double_precision_may_end_before_lowering():
+    def f(jit, x):
+        with jax.enable_x64():
+            wide = x.astype(float)
+            changes = jit(lambda y: y + 1e-9)(wide) - wide, jit(jnp.linalg.eigvalsh)(wide[:, :3])
+            return [change.astype(np.float32) for change in changes]
+
+    assert_same(*(jax.jit(functools.partial(f, jit))(X) for jit in (hlogpu.jit, jax.jit)))
 
 
 def test_denormals_are_kept():
@@ -185,6 +205,41 @@ def loss(x, y, count=2):
     return (carry * count).sum(), count + 1, y * 3
 
 
+def as_bare_call(jit, function, *args):
+    """Returns a function that hands its arguments to the primitive, with no `jax.jit` between."""
+    return jax.extend.core.jaxpr_as_fun(jax.make_jaxpr(jit(function, inline=True))(*args))
+
+
+def through_own_ref(x):
+    ref = jax.new_ref(jnp.zeros_like(x))
+    ref[...] = x * x
+    ref[0] += jnp.sin(x[1])
+    return ref[...].sum()
+
+
+def through_callers_ref(jit, x):
+    def update(ref, x):
+        result = ref[0] * x
+        ref[1] = x[0] * x[1]
+        return result
+
+    ref = jax.new_ref(jnp.cos(x))
+    return (jit(update)(ref, x) * ref[...]).sum()
+
+
+@jax.custom_vjp
+def keep_gradient(ref, x):
+    return x
+
+
+keep_gradient.defvjp(lambda ref, x: (x, ref), lambda ref, g: (jax.ref.set(ref, ..., g), g))
+
+
+def into_ref(jit):
+    ref = jax.new_ref(jnp.zeros_like(X))
+    return jax.grad(jit(lambda x: jnp.sin(keep_gradient(ref, x)).sum()))(X), ref[...]
+
+
 TRANSFORMATIONS = {
     "grad": lambda jit: jax.value_and_grad(lambda *a: jit(loss)(*a)[0], (0, 1))(X, Y, 2),
     "jvp": lambda jit: jax.jvp(lambda x: jit(loss)(x, Y)[::2], (X,), (Y,)),
@@ -197,9 +252,14 @@ TRANSFORMATIONS = {
     "vmap": lambda jit: jax.vmap(jit(lambda x, y: (x * y, -y)), (1, None), (0, None))(X, Y[:, 0]),
     "named_axis": lambda jit: jax.vmap(jit(lambda x: x / jax.lax.psum(x, "i")), axis_name="i")(X),
     "transpose": lambda jit: jax.linear_transpose(jit(jnp.cumsum), X[0])(Y[0]),
-    "eval_jaxpr": lambda jit: jax.extend.core.jaxpr_as_fun(
-        jax.make_jaxpr(jit(jnp.sin, inline=True))(X)
-    )(X),
+    "eval_jaxpr": lambda jit: as_bare_call(jit, jnp.sin, X)(X),
+    "literal_tangent": lambda jit: jax.jvp(as_bare_call(jit, jnp.sin, 1.0), (1.0,), (2.0,)),
+    "numpy_tangent": lambda jit: jax.jvp(as_bare_call(jit, jnp.sin, X), (X,), (Y,)),
+    "own_ref_grad": lambda jit: jax.grad(jit(through_own_ref))(X),
+    "own_ref_jvp": lambda jit: jax.jvp(jit(through_own_ref), (X,), (Y,)),
+    "callers_ref_grad": lambda jit: jax.grad(functools.partial(through_callers_ref, jit))(X),
+    "callers_ref_jvp": lambda jit: jax.jvp(functools.partial(through_callers_ref, jit), (X,), (Y,)),
+    "ref_in_backward_pass": into_ref,
 }
 
 
@@ -216,6 +276,31 @@ def test_within_shard_map():
     assert_same(jax.jit(f)(X), np.hstack([half - half.mean() for half in np.hsplit(X, 2)]))
 
 
+def test_sharded_arguments_are_gathered():
+    def f(x):
+        return jnp.sin(x - x.mean()).sum()
+
+    with jax.set_mesh(jax.make_mesh((2,), ("i",), devices=jax.devices("cpu"))):
+        x = jax.device_put(X, jax.P(None, "i"))
+        assert_same(*(jax.value_and_grad(jit(f))(x) for jit in (hlogpu.jit, jax.jit)))
+    columns = jax.NamedSharding(jax.sharding.Mesh(jax.devices("cpu"), "i"), jax.P(None, "i"))
+    assert_same(hlogpu.jit(lambda x: jax.lax.with_sharding_constraint(x * 2, columns))(X), 2 * X)
+
+
+def test_a_call_runs_on_one_device():
+    mesh, spec = jax.sharding.Mesh(jax.devices("cpu"), "i"), jax.P(None, "i")
+    spread = functools.partial(jax.shard_map, mesh=mesh, in_specs=spec, out_specs=spec)
+    with pytest.raises(hlogpu.CompileError, match="has a shard_map over 2 devices"):
+        hlogpu.jit(spread(jnp.sin))(X)
+    for function in [
+        lambda x: x * jax.lax.psum(x, "i"),
+        lambda x: x + jax.lax.axis_index("i"),
+        jax.jit(lambda x: jax.lax.ppermute(x, "i", [(0, 1), (1, 0)])),
+    ]:
+        with pytest.raises(hlogpu.CompileError, match="uses an axis of the shard_map around it"):
+            jax.jit(spread(hlogpu.jit(function)))(X)
+
+
 def test_refs():
     def f(total, x):
         own = jax.new_ref(x)
@@ -226,6 +311,32 @@ def test_refs():
     total, changed = jax.new_ref(jnp.asarray(Y)), np.vstack([np.ones_like(X[:1]), X[1:]])
     assert_same(hlogpu.jit(f)(total, X), 2 * changed)
     assert_same(total[...], Y + changed)
+
+
+def test_closed_over_refs():
+    total = jax.new_ref(jnp.zeros_like(X))
+    add = hlogpu.jit(lambda x: jax.ref.addupdate(total, ..., x))
+    add(X)
+    add(Y)
+    assert_same(total[...], X + Y)
+    assert repr(add.executable(X).results) == "(f32[3,4],)"
+
+
+def test_checkify_sees_into_the_function():
+    def f(x, i):
+        checkify.check(i != 1, "the index is {}", i)
+        return jnp.sqrt(x[i])
+
+    checked = checkify.checkify(hlogpu.jit(f), checkify.all_checks)
+    x = np.float32([4, 9, -1])
+    assert checked(x, 0)[0].get() is None and checked(x, 0)[1] == 2
+    for index, message in [(1, "the index is 1"), (2, "nan generated"), (3, "out-of-bounds")]:
+        assert message in checked(x, index)[0].get()
+
+
+def test_debug_nans_finds_the_op():
+    with jax.debug_nans(), pytest.raises(FloatingPointError, match="encountered in log"):
+        hlogpu.jit(lambda x: jnp.log(x) + 1)(X)
 
 
 def test_disable_jit(compiled):

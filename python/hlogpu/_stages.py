@@ -1,0 +1,106 @@
+"""JAX's `Traced` and `Lowered` as programs, which keep the signature of their function."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import jax
+import numpy as np
+from jax.interpreters import mlir
+
+from ._errors import CompileError, RunError
+from ._lowering import lower, pair_donations
+from ._source import Signature, Source
+from ._stablehlo import convert_to_hlo
+
+#: A call that only JAX's runtime can make.
+JAX_CALL = re.compile(
+    rb'custom_call_target="((?:lapack|blas|cu|cusolver|cublas|cusparse|cuhybrid)_\w+_ffi'
+    rb'|xla_(?:ffi_)?python\w+|hlogpu_call)"'
+)
+USES_REFS = (
+    "the function takes or closes over a Ref, but an executable never changes its inputs; "
+    "use hlogpu.jit"
+)
+
+
+def is_key(value: Any) -> bool:
+    return hasattr(value, "dtype") and bool(jax.dtypes.issubdtype(value.dtype, jax.dtypes.prng_key))
+
+
+def to_array(leaf: Any, dtype: Any, index: int) -> Any:
+    """Returns the input for argument `index`, which was traced with `dtype`."""
+    if is_key(leaf):
+        # Keys of several kinds have data of one shape.
+        if leaf.dtype != dtype:
+            raise RunError(f"argument {index}: expected {dtype}, but got {leaf.dtype}")
+        return jax.random.key_data(leaf)
+    if dtype == jax.dtypes.float0:
+        return np.zeros(np.shape(leaf), bool)
+    if isinstance(leaf, np.ndarray | np.generic) and leaf.dtype != dtype:
+        return leaf.astype(jax.dtypes.canonicalize_dtype(leaf.dtype), copy=False)
+    return leaf
+
+
+def from_array(result: Any, dtype: Any) -> Any:
+    if dtype == jax.dtypes.float0:
+        return np.zeros(np.shape(result), dtype)
+    if not isinstance(result, np.ndarray):
+        result = jax.dlpack.from_dlpack(result)
+    if jax.dtypes.issubdtype(dtype, jax.dtypes.prng_key):
+        return jax.random.wrap_key_data(result, dtype=dtype)
+    return result
+
+
+def make_signature(stage: Any, kept: Iterable[int]) -> Signature:
+    """Takes the arguments' structure from `stage`. The program has the leaves in `kept`."""
+    in_tree, out_tree, indices = stage.in_tree, stage.out_tree, sorted(kept)
+    in_dtypes = [info.dtype for info in jax.tree.leaves(stage.args_info)]
+    out_dtypes = [info.dtype for info in jax.tree.leaves(stage.out_info)]
+
+    def flatten(args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[Any]:
+        leaves, tree = jax.tree.flatten((args, kwargs))
+        if tree != in_tree:
+            raise TypeError(f"expected arguments like {in_tree}, but got {tree}")
+        return [to_array(leaves[index], in_dtypes[index], index) for index in indices]
+
+    def unflatten(results: list[Any]) -> Any:
+        return out_tree.unflatten(map(from_array, results, out_dtypes))
+
+    return Signature(flatten, unflatten)
+
+
+def read_traced(traced: Any) -> Source:
+    jaxpr, infos = traced.jaxpr, jax.tree.leaves(traced.args_info)
+    inputs = *jaxpr.jaxpr.constvars, *jaxpr.jaxpr.invars
+    if any(isinstance(var.aval, jax.ref.AbstractRef) for var in inputs):
+        raise CompileError(f"{traced.fun_name}: error: {USES_REFS}")
+    donated = [(index, info) for index, info in enumerate(infos) if info.donated]
+    source = lower(jaxpr, traced.fun_name, pair_donations(donated, jaxpr.out_avals))
+    return source._replace(signature=make_signature(traced, range(len(infos))))
+
+
+def read_lowered(lowered: Any) -> Source:
+    name, facts = "<lowered>", lowered._lowering.compile_args
+    if facts["mut"] is not None:
+        raise CompileError(f"{name}: error: {USES_REFS}")
+    text = convert_to_hlo(mlir.module_to_bytecode(lowered.compiler_ir("stablehlo")), name)
+    if call := JAX_CALL.search(text):
+        raise CompileError(
+            f"{name}: error: JAX has lowered the function to a call of {call[1].decode()}, "
+            "which only JAX can make; pass jax.jit(f).trace(...) in place of lower(...)"
+        )
+    if b"SPMDFullToShardShape" in text or b"xla.sdy.GlobalToLocalShape" in text:
+        # The inputs are then each device's shards, and not the function's arguments.
+        return Source(text, name)
+    return Source(text, name, make_signature(lowered, facts["kept_var_idx"]))
+
+
+def read_stage(stage: Any) -> Source:
+    if isinstance(stage, jax.stages.Traced):
+        return read_traced(stage)
+    if isinstance(stage, jax.stages.Lowered):
+        return read_lowered(stage)
+    raise TypeError(f"XLA has already compiled a {type(stage).__name__}; pass its Lowered")
