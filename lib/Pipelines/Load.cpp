@@ -50,9 +50,13 @@ static std::optional<size_t> findDeepBracket(StringRef text) {
   return std::nullopt;
 }
 
-static LogicalResult checkNesting(llvm::SourceMgr &sourceMgr,
-                                  const llvm::MemoryBuffer &buffer,
-                                  MLIRContext *context) {
+static const llvm::MemoryBuffer &getMainBuffer(llvm::SourceMgr &sourceMgr) {
+  return *sourceMgr.getMemoryBuffer(sourceMgr.getMainFileID());
+}
+
+LogicalResult hlogpu::checkNesting(llvm::SourceMgr &sourceMgr,
+                                   MLIRContext *context) {
+  const llvm::MemoryBuffer &buffer = getMainBuffer(sourceMgr);
   std::optional<size_t> offset =
       isBytecode(buffer) ? std::nullopt : findDeepBracket(buffer.getBuffer());
   if (!offset)
@@ -79,9 +83,7 @@ static OwningOpRef<ModuleOp> parseMlir(llvm::SourceMgr &sourceMgr,
                                        StringRef contents,
                                        const ParserConfig &config) {
   MLIRContext *context = config.getContext();
-  if (failed(checkNesting(sourceMgr,
-                          *sourceMgr.getMemoryBuffer(sourceMgr.getMainFileID()),
-                          context)))
+  if (failed(hlogpu::checkNesting(sourceMgr, context)))
     return nullptr;
   ScopedDiagnosticHandler advise(context, [&](Diagnostic &diagnostic) {
     StringRef advice = hlogpu::getStableHloAdvice(contents);
@@ -97,8 +99,12 @@ static OwningOpRef<ModuleOp> parseMlir(llvm::SourceMgr &sourceMgr,
 OwningOpRef<ModuleOp> hlogpu::loadProgram(llvm::SourceMgr &sourceMgr,
                                           MLIRContext *context,
                                           FallbackAsmResourceMap *resources) {
-  const llvm::MemoryBuffer &buffer =
-      *sourceMgr.getMemoryBuffer(sourceMgr.getMainFileID());
+  const llvm::MemoryBuffer &buffer = getMainBuffer(sourceMgr);
+  if (runtime::isExecutable(buffer.getBuffer())) {
+    emitError(FileLineColLoc::get(context, buffer.getBufferIdentifier(), 1, 1),
+              "expected a program, but this is an executable");
+    return nullptr;
+  }
   if (isBytecode(buffer) || isMlirText(buffer.getBuffer()))
     return parseMlir(
         sourceMgr, buffer.getBuffer(),

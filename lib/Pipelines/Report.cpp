@@ -9,6 +9,9 @@
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/Support/JSON.h"
 
+#include <cmath>
+#include <limits>
+
 using namespace mlir;
 using namespace mlir::hlogpu;
 using namespace mlir::hlogpu::runtime;
@@ -121,6 +124,10 @@ Report Report::count(const Executable &executable) {
   return report;
 }
 
+double hlogpu::clampForJson(double figure) {
+  return std::fmin(figure, std::numeric_limits<double>::max());
+}
+
 void Report::writeJson(raw_ostream &os) const {
   llvm::json::OStream json(os, /*IndentSize=*/2);
   auto writeKernel = [&](const Kernel &kernel) {
@@ -138,8 +145,8 @@ void Report::writeJson(raw_ostream &os) const {
     json.attribute("temp_bytes", tempBytes);
     json.attribute("workspace_bytes", workspaceBytes);
     json.attribute("traffic_bytes", trafficBytes);
-    json.attribute("modelled_seconds", modelledSeconds);
-    json.attribute("exposed_seconds", exposedSeconds);
+    json.attribute("modelled_seconds", clampForJson(modelledSeconds));
+    json.attribute("exposed_seconds", clampForJson(exposedSeconds));
     json.attribute("spill_bytes", spillBytes);
     json.attributeArray("kernel_details", [&] {
       for (const Kernel &kernel : kernels)

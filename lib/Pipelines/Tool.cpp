@@ -65,7 +65,9 @@ static void printSourceLine(llvm::SourceMgr &sourceMgr, FileLineColLoc place,
   if (line.empty() || line.size() > longestLine ||
       !llvm::all_of(line, llvm::isPrint))
     return;
-  (os << line << '\n').indent(place.getColumn() - 1) << "^\n";
+  // A location that the program spells out may have any column.
+  size_t column = std::min<size_t>(place.getColumn() - 1, longestLine);
+  (os << line << '\n').indent(column) << "^\n";
 }
 
 void DiagnosticPrinter::print(Diagnostic &diagnostic) {
@@ -79,6 +81,13 @@ void DiagnosticPrinter::print(Diagnostic &diagnostic) {
      << '\n';
   if (place)
     printSourceLine(sourceMgr, place, os);
+}
+
+LogicalResult hlogpu::emitIfFailed(const runtime::Status &status,
+                                   MLIRContext *context) {
+  if (status.ok())
+    return success();
+  return emitError(UnknownLoc::get(context), status.message());
 }
 
 void hlogpu::reportExhaustion(StringLiteral tool) {
@@ -168,4 +177,12 @@ void hlogpu::setVersionPrinter() {
   cl::SetVersionPrinter([](raw_ostream &os) {
     os << "HloGpu " << getVersion() << " (LLVM " LLVM_VERSION_STRING ")\n";
   });
+}
+
+void hlogpu::startTool(StringLiteral tool, StringRef overview,
+                       cl::OptionCategory &category, int argc, char **argv) {
+  reportExhaustion(tool);
+  setVersionPrinter();
+  cl::HideUnrelatedOptions(category);
+  cl::ParseCommandLineOptions(argc, argv, overview);
 }

@@ -10,10 +10,13 @@
 #include "HloGpu/Runtime/File.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/Path.h"
 
 using namespace mlir;
 using namespace mlir::hlogpu;
 namespace cl = llvm::cl;
+
+static constexpr StringLiteral kTool = "hlogpu-compile";
 
 namespace {
 
@@ -36,11 +39,22 @@ struct Flags {
 
 } // namespace
 
-/// Returns whether `a` and `b` name one regular file, or are both "-".
+/// Returns whether `a` and `b` name one regular file, which need not exist yet,
+/// or are both "-".
 static bool isSameFile(StringRef a, StringRef b) {
   namespace fs = llvm::sys::fs;
-  return fs::exists(a) ? fs::is_regular_file(a) && fs::equivalent(a, b)
-                       : !a.empty() && a == b;
+  namespace path = llvm::sys::path;
+  if (a.empty() || b.empty())
+    return false;
+  if (a == "-" || b == "-")
+    return a == b;
+  if (fs::exists(a))
+    return fs::is_regular_file(a) && fs::equivalent(a, b);
+  auto getFolder = [](StringRef file) {
+    return path::has_parent_path(file) ? path::parent_path(file) : ".";
+  };
+  return path::filename(a) == path::filename(b) &&
+         fs::equivalent(getFolder(a), getFolder(b));
 }
 
 static runtime::Status checkPaths(const Flags &flags) {
@@ -84,14 +98,8 @@ static runtime::Status write(const Flags &flags,
 
 static LogicalResult run(const Flags &flags, MLIRContext &context) {
   llvm::SourceMgr sourceMgr;
-  DiagnosticPrinter printer("hlogpu-compile", sourceMgr, &context);
-  auto check = [&](const runtime::Status &status) -> LogicalResult {
-    if (!status.ok())
-      return emitError(UnknownLoc::get(&context), status.message());
-    return success();
-  };
-
-  if (failed(check(checkPaths(flags))))
+  DiagnosticPrinter printer(kTool, sourceMgr, &context);
+  if (failed(emitIfFailed(checkPaths(flags), &context)))
     return failure();
   OwningOpRef<ModuleOp> module =
       loadProgram(flags.program, sourceMgr, &context);
@@ -101,20 +109,19 @@ static LogicalResult run(const Flags &flags, MLIRContext &context) {
   options.explain = !flags.explain.empty();
   options.sourceMgr = &sourceMgr;
   FailureOr<Compilation> compilation = [&] {
-    ProgressPrinter progress("hlogpu-compile", &context);
+    ProgressPrinter progress(kTool, &context);
     return compile(*module, options);
   }();
-  return failed(compilation) ? failure() : check(write(flags, *compilation));
+  if (failed(compilation))
+    return failure();
+  return emitIfFailed(write(flags, *compilation), &context);
 }
 
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
-  reportExhaustion("hlogpu-compile");
   Flags flags;
-  cl::HideUnrelatedOptions(flags.category);
-  setVersionPrinter();
-  cl::ParseCommandLineOptions(argc, argv,
-                              "Compiles a tensor program for an NVIDIA GPU\n");
+  startTool(kTool, "Compiles a tensor program for an NVIDIA GPU\n",
+            flags.category, argc, argv);
 
   DialectRegistry registry;
   registerDialects(registry);

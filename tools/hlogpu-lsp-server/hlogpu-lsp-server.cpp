@@ -10,6 +10,7 @@
 #include "mlir/Tools/mlir-lsp-server/MlirLspServerMain.h"
 
 int main(int argc, char **argv) {
+  mlir::hlogpu::hideLlvmOptions();
   mlir::DialectRegistry registry;
   mlir::hlogpu::registerDialects(registry);
   mlir::hlogpu::setVersionPrinter();

@@ -8,53 +8,66 @@
 #include "HloGpu/Pipelines/Tool.h"
 #include "HloGpu/Runtime/File.h"
 #include "mlir/IR/DialectRegistry.h"
-#include "mlir/Support/FileUtilities.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "mlir/Transforms/Passes.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/MemoryBuffer.h"
 
-static int fail(const std::string &message) {
-  llvm::errs() << "hlogpu-opt: error: " << message << '\n';
-  return 1;
-}
+using namespace mlir;
+using namespace mlir::hlogpu;
 
-/// Writes a file only on success, where mlir-opt would delete an older one of
-/// that name on failure.
-static int run(const std::string &inputPath, const std::string &outputPath,
-               mlir::DialectRegistry &registry,
-               const mlir::MlirOptMainConfig &config) {
-  std::string problem, text;
-  auto input = mlir::openInputFile(inputPath, &problem);
-  if (!input)
-    return fail(problem);
-  llvm::StringRef advice = mlir::hlogpu::getStableHloAdvice(input->getBuffer());
+static constexpr StringLiteral kTool = "hlogpu-opt";
+
+/// Reads as the other tools do, with their limits. Writes a file only on
+/// success, where mlir-opt would delete an older one of that name on failure.
+static LogicalResult run(const std::string &inputPath,
+                         const std::string &outputPath,
+                         DialectRegistry &registry,
+                         const MlirOptMainConfig &config) {
+  // This context only carries errors about the files. MLIR makes its own.
+  MLIRContext context(MLIRContext::Threading::DISABLED);
+  llvm::SourceMgr sourceMgr;
+  DiagnosticPrinter printer(kTool, sourceMgr, &context);
+  std::unique_ptr<llvm::MemoryBuffer> file =
+      readProgramFile(inputPath, &context);
+  if (!file)
+    return failure();
+  llvm::MemoryBufferRef input = *file;
+  sourceMgr.AddNewSourceBuffer(std::move(file), SMLoc());
+  if (failed(checkNesting(sourceMgr, &context)))
+    return failure();
+
+  std::string text;
   llvm::raw_string_ostream os(text);
-  bool failed =
-      mlir::failed(mlir::MlirOptMain(os, std::move(input), registry, config));
-  if (failed && !advice.empty())
-    llvm::errs() << "hlogpu-opt: note: " << advice << '\n';
-  // The good parts of a split input are shown in any case.
-  if (failed && outputPath != "-")
-    return 1;
-  auto status = mlir::hlogpu::runtime::writeFile(outputPath, text);
-  return status.ok() ? failed : fail(status.message());
+  LogicalResult result = MlirOptMain(
+      os, llvm::MemoryBuffer::getMemBuffer(input), registry, config);
+  if (failed(result)) {
+    StringRef advice = getStableHloAdvice(input.getBuffer());
+    if (!advice.empty())
+      llvm::errs() << kTool << ": note: " << advice << '\n';
+    // The good parts of a split input are shown in any case.
+    if (outputPath != "-")
+      return failure();
+  }
+  if (failed(emitIfFailed(runtime::writeFile(outputPath, text), &context)))
+    return failure();
+  return result;
 }
 
 int main(int argc, char **argv) {
-  mlir::hlogpu::hideLlvmOptions();
-  mlir::DialectRegistry registry;
-  mlir::hlogpu::registerDialects(registry);
-  mlir::hlogpu::registerPasses();
-  mlir::registerTransformsPasses();
-  mlir::hlogpu::setVersionPrinter();
-  auto [inputPath, outputPath] = mlir::registerAndParseCLIOptions(
+  hideLlvmOptions();
+  DialectRegistry registry;
+  registerDialects(registry);
+  hlogpu::registerPasses();
+  registerTransformsPasses();
+  setVersionPrinter();
+  auto [inputPath, outputPath] = registerAndParseCLIOptions(
       argc, argv, "HloGpu optimizer driver\n", registry);
-  auto config = mlir::MlirOptMainConfig::createFromCLOptions();
+  auto config = MlirOptMainConfig::createFromCLOptions();
   if (config.shouldShowDialects() || config.shouldListPasses())
-    return mlir::asMainReturnCode(
-        mlir::MlirOptMain(argc, argv, inputPath, outputPath, registry));
+    return asMainReturnCode(
+        MlirOptMain(argc, argv, inputPath, outputPath, registry));
   llvm::InitLLVM init(argc, argv);
-  mlir::hlogpu::reportExhaustion("hlogpu-opt");
-  return run(inputPath, outputPath, registry, config);
+  reportExhaustion(kTool);
+  return asMainReturnCode(run(inputPath, outputPath, registry, config));
 }

@@ -216,10 +216,8 @@ static runtime::Status reduce(const Flags &flags, ModuleOp module,
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
   Flags flags;
-  cl::HideUnrelatedOptions(flags.category);
-  setVersionPrinter();
-  cl::ParseCommandLineOptions(
-      argc, argv, "Shrinks a program while a command fails on it alike\n");
+  startTool(kTool, "Shrinks a program while a command fails on it alike\n",
+            flags.category, argc, argv);
   // Naming the frames of each crash would take longer than the run.
   setenv("LLVM_DISABLE_SYMBOLIZATION", "1", /*overwrite=*/0);
 
@@ -234,8 +232,5 @@ int main(int argc, char **argv) {
       loadProgram(flags.program, sourceMgr, &context, &resources);
   if (!module)
     return 1;
-  runtime::Status status = reduce(flags, *module, resources);
-  if (!status.ok())
-    emitError(UnknownLoc::get(&context), status.message());
-  return !status.ok();
+  return failed(emitIfFailed(reduce(flags, *module, resources), &context));
 }

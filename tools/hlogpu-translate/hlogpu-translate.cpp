@@ -83,9 +83,6 @@ int main(int argc, char **argv) {
                  ? importText(sourceMgr, context, os)
                  : exportText(sourceMgr, context, os, {.portable = portable})))
     return 1;
-  hlogpu::runtime::Status written =
-      hlogpu::runtime::writeFile(outputPath, text);
-  if (!written.ok())
-    emitError(UnknownLoc::get(&context), written.message());
-  return written.ok() ? 0 : 1;
+  return failed(hlogpu::emitIfFailed(
+      hlogpu::runtime::writeFile(outputPath, text), &context));
 }

@@ -39,6 +39,10 @@ OwningOpRef<ModuleOp> loadProgram(StringRef path, llvm::SourceMgr &sourceMgr,
 std::unique_ptr<llvm::MemoryBuffer> readProgramFile(StringRef path,
                                                     MLIRContext *context);
 
+/// Reports an error if the main buffer of `sourceMgr` is MLIR text whose
+/// brackets nest so deeply that MLIR's parser might run out of stack.
+LogicalResult checkNesting(llvm::SourceMgr &sourceMgr, MLIRContext *context);
+
 /// Returns how to convert `contents` if they look like StableHLO, or nothing.
 StringRef getStableHloAdvice(StringRef contents);
 

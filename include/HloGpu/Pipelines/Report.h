@@ -43,6 +43,10 @@ struct Report {
   void writeJson(raw_ostream &os) const;
 };
 
+/// Returns a modelled figure as JSON can hold it. A product of trip counts may
+/// have overflowed.
+double clampForJson(double figure);
+
 } // namespace mlir::hlogpu
 
 #endif // HLOGPU_PIPELINES_REPORT_H

@@ -50,6 +50,9 @@ private:
   raw_ostream &os;
 };
 
+/// Reports a failure of the runtime as an error without a place.
+LogicalResult emitIfFailed(const runtime::Status &status, MLIRContext *context);
+
 /// The flags of a tool that compiles: `--chip`, `--fast-math`,
 /// `--memory-limit`, `--line-info`, `--cuda-toolkit`, `--dump-dir` and
 /// `--crash-reproducer`.
@@ -84,6 +87,12 @@ void setVersionPrinter();
 /// `--help`. They still work. A tool calls this before it registers its own or
 /// MLIR's.
 void hideLlvmOptions();
+
+/// Starts a tool whose flags are all in `category`: reports exhaustion, sets
+/// the version printer, and parses the command line. Call it after
+/// `llvm::InitLLVM`.
+void startTool(StringLiteral tool, StringRef overview,
+               llvm::cl::OptionCategory &category, int argc, char **argv);
 
 } // namespace mlir::hlogpu
 

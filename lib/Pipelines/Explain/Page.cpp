@@ -160,8 +160,8 @@ void DataWriter::write(const Explanation::Step &step) {
   json.attribute("name", getName(step.op->getLoc(), ""));
   json.attribute("parent", step.parent);
   json.attribute("last", step.last);
-  json.attribute("runs", step.runs);
-  json.attribute("seconds", step.seconds);
+  json.attribute("runs", clampForJson(step.runs));
+  json.attribute("seconds", clampForJson(step.seconds));
   json.attribute("read", step.bytesRead);
   json.attribute("written", step.bytesWritten);
   if (LaunchOp launch = step.launch) {

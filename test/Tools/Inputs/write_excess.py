@@ -13,6 +13,17 @@ def chain(depth, body):
     )
 
 
+def nest_loops(depth):
+    """Returns loops within loops, of 2^62 trips each."""
+    state = "s = (s64[], f32[]) parameter(0)"
+    loop = "while(tuple(s64[] constant(0), {})), condition=c, body=b{}"
+    text = f"c {{ {state} r = compare(s#0, s64[] constant({2**62})), direction=LT }}\n"
+    for i in range(depth):
+        work = f"w = {loop.format('s#1', i - 1)}" if i else "w = tuple(s#0, sine(s#1))"
+        text += f"b{i} {{ {state} {work} r = tuple(add(s#0, s64[] constant(1)), w#1) }}\n"
+    return text + entry(f"w = {loop.format('f32[] parameter(0)', depth - 1)}")
+
+
 def entry(body):
     return f"ENTRY main {{ {body} }}\n"
 
@@ -29,6 +40,8 @@ programs = {
     ),
     "brackets.mlir": "module {" * DEEP,
     "types.mlir": f"func.func @main(%x: {'tuple<' * DEEP}",
+    "column.mlir": 'func.func @main() -> i1 { return loc("column.mlir":1:400000000) }',
+    "trips.hlo": nest_loops(19),
     # These two are within the limits, though no machine could hold their arrays.
     "folding.hlo": entry(
         "i = s32[65536,65536,64] iota(), iota_dimension=1 c = s32[2] constant({1, 2})"
