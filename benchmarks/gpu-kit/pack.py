@@ -38,9 +38,10 @@ def find_programs(paths: Iterable[Path]) -> dict[str, Path]:
         if not path.exists():
             raise PackError(f"{path} does not exist")
         for program in sorted(path.rglob("*.hlo")) if path.is_dir() else [path]:
-            program = program.absolute()
-            name = f"{program.parent.name}/{program.stem}"
-            if programs.setdefault(name, program) != program:
+            # A name with ".." or "/" in front would lie outside the kit's folder of programs.
+            whole = Path(os.path.abspath(program))
+            name = Path(whole.parent.name, whole.stem).as_posix()
+            if not programs.setdefault(name, program).samefile(program):
                 raise PackError(f"{program} and {programs[name]} have the same name")
     return programs
 

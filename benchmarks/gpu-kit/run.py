@@ -96,7 +96,12 @@ class Xla:
         self.timeout = timeout
 
     def ask(self, *arguments: object) -> dict[str, Any]:
-        answer: dict[str, Any] = json.loads(call([*self.command, *arguments], self.timeout))
+        output = call([*self.command, *arguments], self.timeout)
+        try:
+            # A library may have printed before the answer.
+            answer: dict[str, Any] = json.loads(output.strip().rpartition("\n")[2])
+        except ValueError:
+            raise Failed(f"no answer in {shorten(output)!r}") from None
         return answer
 
 
@@ -245,6 +250,12 @@ def main() -> None:
     parser.add_argument("--no-xla", action="store_true", help="times the workloads alone")
     parser.add_argument("-j", "--jobs", type=int, default=min(os.cpu_count() or 1, 8))
     args = parser.parse_args()
+    if args.repeats < 1 or args.jobs < 1:
+        parser.error("--repeats and --jobs must be positive")
+    try:
+        re.compile(args.only)
+    except re.error as error:
+        parser.error(f"--only is no regular expression: {error}")
     try:
         runner = Runner(args.tool or build(args.jobs), args)
     except Failed as failure:
