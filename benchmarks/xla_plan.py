@@ -75,7 +75,7 @@ def set_up() -> str:
 
 def make_plan(path: Path, repeats: int) -> dict[str, float]:
     """Returns the figures of our own report as XLA has them, and its least compile time."""
-    program = XlaProgram(path)
+    program = XlaProgram(path.read_text())
     topology: Any = xla_bridge._topology_factories["cuda"](
         "h100", target_config=H100, topology=f"1x1x{program.replicas}"
     )

@@ -8,6 +8,7 @@ several replicas, each array has a leading axis for them.
 from __future__ import annotations
 
 import argparse
+import functools
 import json
 import math
 import re
@@ -23,7 +24,7 @@ import jax
 import numpy as np
 from inputs import Inputs
 from numpy.typing import NDArray
-from xla_program import XlaProgram
+from xla_program import XlaProgram, run, upload
 
 WARM_UPS = 3
 #: Over twice the L2 cache of any GPU.
@@ -52,14 +53,6 @@ def draw_inputs(program: XlaProgram) -> list[Array]:
     ]
 
 
-def upload(array: Array, devices: list[Any]) -> Any:
-    if len(devices) == 1:
-        return jax.device_put(array, devices[0], may_alias=False)
-    each = jax.NamedSharding(jax.sharding.Mesh(np.array(devices), "replica"), jax.P())
-    parts = [upload(part, [device]) for part, device in zip(array, devices, strict=True)]
-    return jax.make_array_from_single_device_arrays(array.shape[1:], each, parts)
-
-
 def get_device_events(trace: Any) -> Iterator[list[Any]]:
     """Yields each device's kernels and copies. Those of a CPU are among the host's events."""
     for plane in trace.planes:
@@ -76,7 +69,7 @@ def read_times(trace: Any) -> list[float]:
     times = []
     for mark in (event for event in events if event.name == MARK):
         runs = [[e for e in d if mark.start_ns <= e.start_ns < mark.end_ns] for d in devices]
-        spans = [max(e.end_ns for e in run) - min(e.start_ns for e in run) for run in runs if run]
+        spans = [max(e.end_ns for e in r) - min(e.start_ns for e in r) for r in runs if r]
         if not spans:
             sys.exit("error: JAX's profiler saw no work on a device; is CUPTI installed?")
         times.append(max(spans) * 1e-9)
@@ -109,7 +102,7 @@ def sample(prepare: Callable[[], Any], issue: Callable[[Any], Any], repeats: int
 
 
 def time_program(path: Path, folder: Path, repeats: int) -> dict[str, float]:
-    program = XlaProgram(path)
+    program = XlaProgram(path.read_text())
     devices = jax.devices()[: program.replicas]
     if len(devices) < program.replicas:
         sys.exit(f"error: the program needs {program.replicas} GPUs")
@@ -127,9 +120,7 @@ def time_program(path: Path, folder: Path, repeats: int) -> dict[str, float]:
         jax.block_until_ready([array.sum() for array in ballast])
         return arguments
 
-    def issue(arguments: list[Any]) -> Any:
-        return executable.execute_sharded(arguments).disassemble_into_single_device_arrays()
-
+    issue = functools.partial(run, executable)
     results = [np.stack(x) if len(x) > 1 else np.asarray(x[0]) for x in issue(prepare())]
     save(folder / "inputs", inputs)
     save(folder / "xla", results)
