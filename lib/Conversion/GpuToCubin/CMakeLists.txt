@@ -3,6 +3,7 @@ add_hlogpu_library(HloGpuToCubin
   KernelsToNvvm.cpp
   PtxCompiler.cpp
   Toolkit.cpp
+  Workarounds.cpp
 
   PCH Conversion
 
@@ -15,5 +16,5 @@ add_hlogpu_library(HloGpuToCubin
   )
 
 # These use LLVM alone, whose names would clash with MLIR's.
-set_source_files_properties(PtxCompiler.cpp Toolkit.cpp
+set_source_files_properties(PtxCompiler.cpp Toolkit.cpp Workarounds.cpp
                             PROPERTIES SKIP_PRECOMPILE_HEADERS ON)

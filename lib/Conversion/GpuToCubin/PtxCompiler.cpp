@@ -6,6 +6,7 @@
 
 #include "PtxCompiler.h"
 
+#include "Workarounds.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/LegacyPassManager.h"
@@ -47,7 +48,8 @@ createMachine(StringRef chip, StringRef features, bool fastMath) {
 }
 
 PtxCompiler::PtxCompiler(const Chip &chip, bool fastMath)
-    : machine(createMachine(chip.name, getFeatures(chip), fastMath)) {
+    : machine(createMachine(chip.name, getFeatures(chip), fastMath)),
+      keepsProductsApart(!fastMath && chip.capability >= 100) {
   // sm_8x adds and multiplies pairs of bf16 with one FMA, but LLVM's costs for
   // it deny that, and would keep the lanes apart.
   if (chip.capability / 10 == 8)
@@ -149,13 +151,22 @@ Error PtxCompiler::optimize(Module &module, const Toolkit &toolkit) {
 
   // The emitters have already unrolled and vectorised, and `ptxas` optimises
   // again, so most of LLVM's usual pipeline would only take time.
-  std::string pipeline =
+  TargetMachine &costs = costModel ? *costModel : *machine;
+  auto simplify = [&](StringRef pipeline) {
+    keepingBitOps(module, [&] { runPipeline(module, costs, pipeline); });
+  };
+  simplify(
       "always-inline,globaldce,"
       "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
-      "loop-mssa(loop-rotate,licm),early-cse<memssa>,";
-  if (packsHalves)
-    pipeline += "slp-vectorizer,instcombine<no-verify-fixpoint>,";
-  runPipeline(module, costModel ? *costModel : *machine, pipeline + "adce)");
+      "loop-mssa(loop-rotate,licm),early-cse<memssa>,adce)");
+  if (packsHalves) {
+    runPipeline(module, costs, "function(slp-vectorizer)");
+    simplify("function(instcombine<no-verify-fixpoint>,adce)");
+  }
+
+  maskWideShiftCounts(module);
+  if (keepsProductsApart)
+    splitPackedProducts(module);
   return Error::success();
 }
 
