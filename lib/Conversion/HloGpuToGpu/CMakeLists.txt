@@ -9,6 +9,7 @@ add_hlogpu_library(HloGpuToGpu
   Families/Row.cpp
   Families/Scan.cpp
   Families/Scatter.cpp
+  Families/Shares.cpp
   Families/Sort.cpp
   Families/Transpose.cpp
   KernelName.cpp

@@ -5,7 +5,8 @@
 //===----------------------------------------------------------------------===//
 //
 // Each emitter obeys the member's tiling, which `verifyTiling` has accepted,
-// and appends the fusion's parts.
+// and returns the fusion's part, or appends its parts if it may have another
+// number of them.
 //
 //===----------------------------------------------------------------------===//
 

@@ -15,6 +15,7 @@
 #include "GroupReduction.h"
 #include "HloGpu/Analysis/Tiling.h"
 #include "HloGpu/Dialect/Program.h"
+#include "Shares.h"
 
 using namespace mlir;
 using namespace mlir::hlogpu;

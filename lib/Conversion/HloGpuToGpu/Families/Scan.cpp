@@ -10,9 +10,11 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../Thread/SharedMemory.h"
 #include "Families.h"
-#include "GroupReduction.h"
 #include "HloGpu/Analysis/Runs.h"
+#include "HloGpu/Conversion/Scalar/Reducer.h"
+#include "Shares.h"
 
 using namespace mlir;
 using namespace mlir::hlogpu;

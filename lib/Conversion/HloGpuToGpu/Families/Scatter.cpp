@@ -11,8 +11,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Families.h"
-#include "GroupReduction.h"
 #include "HloGpu/Analysis/Runs.h"
+#include "Shares.h"
 
 using namespace mlir;
 using namespace mlir::hlogpu;
