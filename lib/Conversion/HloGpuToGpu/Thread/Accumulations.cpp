@@ -55,6 +55,11 @@ ElementEmitter::emitAccumulation(Operation *op, unsigned numInputs,
   Tuples accumulators(positions.size(), Values(start));
   if (space.getTripCount(op) == 0)
     return accumulators;
+  // A position may come from another element of this very op, whose loops
+  // have the same variables, and so must not be nested in these.
+  if (space.getTripCount(op) > kMaxUnrolledTrips)
+    for (AffineExpr position : positions)
+      indices.emitRuntimeVariables(position);
   Reads reads;
   for (OpOperand &use : op->getOpOperands().take_front(numInputs))
     reads.push_back(getAccesses(use, positions));

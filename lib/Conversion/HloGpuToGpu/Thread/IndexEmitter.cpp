@@ -6,6 +6,8 @@
 
 #include "IndexEmitter.h"
 
+#include "llvm/ADT/SetVector.h"
+
 using namespace mlir;
 using namespace mlir::hlogpu;
 using arith::CmpIPredicate;
@@ -114,6 +116,23 @@ Value IndexEmitter::emitVariable(AffineDimExpr expr) {
   }
   return builder.emitResize(
       builder.emitWith<arith::MinUIOp>(start, variable.range.upper), type);
+}
+
+void IndexEmitter::emitRuntimeVariables(AffineExpr expr) {
+  using Kind = IndexSpace::Variable::Kind;
+  SetVector<AffineExpr> pending(llvm::from_range, ArrayRef(expr));
+  for (size_t i = 0; i < pending.size(); ++i) {
+    AffineExpr(pending[i]).walk([&](AffineExpr part) {
+      auto name = dyn_cast<AffineDimExpr>(part);
+      if (!name)
+        return;
+      IndexSpace::Variable variable = space.getVariable(name);
+      if (variable.kind == Kind::Runtime)
+        emitTerm(name);
+      if (variable.kind == Kind::Defined)
+        pending.insert(variable.definition);
+    });
+  }
 }
 
 Value IndexEmitter::emitBelow(AffineExpr expr, int64_t limit) {

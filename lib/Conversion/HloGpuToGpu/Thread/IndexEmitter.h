@@ -41,6 +41,9 @@ public:
   /// Returns the value of `expr`, which need not be canonical.
   Value emit(AffineExpr expr);
 
+  /// Emits the run-time variables in `expr` here, and not at their first use.
+  void emitRuntimeVariables(AffineExpr expr);
+
   /// Returns the condition `expr < limit`.
   Value emitBelow(AffineExpr expr, int64_t limit);
 
