@@ -10,6 +10,7 @@
 #include "HloGpu/Conversion/HloGpuToGpu/Passes.h"
 #include "HloGpu/Dialect/Program.h"
 #include "KernelName.h"
+#include "Thread/ElementEmitter.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -75,7 +76,7 @@ static LogicalResult emitMember(Member &member, const Chip &chip,
                                 SmallVectorImpl<Part> &parts) {
   FusionOp fusion = member.fusion;
   FailureOr<KernelShape> shape = getKernelShape(fusion);
-  if (failed(shape))
+  if (failed(shape) || failed(ElementEmitter::checkOps(fusion)))
     return failure();
   member.tiling = fusion.getTilingAttr();
   if (!member.tiling)

@@ -104,3 +104,19 @@ func.func @long_sort(%x: tensor<5000xf32>) {
   }
   return
 }
+
+// -----
+
+func.func @array_in_a_region(%x: tensor<8xi32>) {
+  %y = hlogpu.fusion (%x) : (tensor<8xi32>) -> tensor<8xi32> {
+  ^bb0(%a: tensor<8xi32>):
+    %b = hlogpu.map (%a) : (tensor<8xi32>) -> tensor<8xi32> {
+    ^bb0(%element: tensor<i32>):
+      // expected-error @+1 {{'hlogpu.iota' has no kernel code in a region of 'hlogpu.map'}}
+      %places = hlogpu.iota 0 : tensor<2xi32>
+      hlogpu.return %element : tensor<i32>
+    }
+    hlogpu.return %b : tensor<8xi32>
+  }
+  return
+}

@@ -12,6 +12,10 @@
 using namespace mlir;
 using namespace mlir::hlogpu;
 
+/// A thread's stack has room for this many levels of `emit`. The fusion passes
+/// put no more ops than that in a fusion, unless told to.
+static constexpr int64_t kMaxNesting = 1024;
+
 Values hlogpu::join(ArrayRef<Values> tuples) {
   Values values;
   for (const Values &tuple : tuples)
@@ -31,14 +35,46 @@ SmallVector<Values> hlogpu::split(ValueRange values, size_t count) {
 // Traversal
 //===----------------------------------------------------------------------===//
 
-/// Returns the operands that `op` reads once for each element, unconditionally.
+/// Returns the first operands of `op`, which it reads once for each element,
+/// unconditionally. Any other operand is emitted by recursion.
 static MutableArrayRef<OpOperand> getPlainOperands(Operation *op) {
-  if (!op || isa<PadOp, ConcatenateOp, DynamicUpdateSliceOp, BitcastConvertOp,
-                 ReduceOp, ReduceWindowOp, DotOp, ConvolutionOp>(op))
+  if (!op || isa<PadOp, ConcatenateOp, BitcastConvertOp, ReduceOp,
+                 ReduceWindowOp, DotOp, ConvolutionOp>(op))
     return {};
-  // Other operands of an op that moves elements say where from.
   return op->hasTrait<Pointwise>() ? op->getOpOperands()
                                    : op->getOpOperands().take_front();
+}
+
+static LogicalResult checkRegions(Operation *op) {
+  WalkResult result = op->walk([&](Operation *inner) {
+    if (inner == op || isa<ReturnOp>(inner) || ScalarEmitter::canEmit(inner))
+      return WalkResult::advance();
+    emitError(inner->getLoc())
+        << "'" << inner->getName() << "' has no kernel code in a region of '"
+        << inner->getParentOp()->getName()
+        << "', which may hold only pointwise ops on scalars";
+    return WalkResult::interrupt();
+  });
+  return failure(result.wasInterrupted());
+}
+
+LogicalResult ElementEmitter::checkOps(FusionOp fusion) {
+  DenseMap<Operation *, int64_t> depths;
+  for (Operation *op : getFusedOps(fusion)) {
+    if (failed(checkRegions(op)))
+      return failure();
+    int64_t depth = 0;
+    for (OpOperand &use : op->getOpOperands()) {
+      bool nests = use.getOperandNumber() >= getPlainOperands(op).size();
+      depth = std::max(depth, depths.lookup(use.get().getDefiningOp()) + nests);
+    }
+    if (depth > kMaxNesting)
+      return fusion.emitError("the kernel would nest more than ")
+             << kMaxNesting
+             << " branches, loops and index lookups; make the fusion smaller";
+    depths[op] = depth;
+  }
+  return success();
 }
 
 Positions ElementEmitter::getMissing(Value tensor,
@@ -110,13 +146,6 @@ ElementEmitter::emitTuples(ValueRange tensors, ArrayRef<AffineExpr> positions) {
 }
 
 void ElementEmitter::compute(Value tensor, ArrayRef<AffineExpr> positions) {
-  Type type = getElementType(tensor);
-  if (getNumElements(tensor) == 0) {
-    // Only a gather of empty slices asks; its value is unspecified.
-    for (AffineExpr position : positions)
-      bind(tensor, position, scalars.emitZero(type));
-    return;
-  }
   if (Value only = elements.lookup({tensor, AffineExpr()})) {
     for (AffineExpr position : positions)
       bind(tensor, position, only);
@@ -125,7 +154,8 @@ void ElementEmitter::compute(Value tensor, ArrayRef<AffineExpr> positions) {
   if (auto input = dyn_cast<BlockArgument>(tensor)) {
     unsigned buffer = member.inputBuffers[input.getArgNumber()];
     for (AffineExpr position : positions)
-      bind(tensor, position, memory.emitLoad(buffer, type, position));
+      bind(tensor, position,
+           memory.emitLoad(buffer, getElementType(tensor), position));
     return;
   }
 

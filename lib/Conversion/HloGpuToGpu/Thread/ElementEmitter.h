@@ -29,6 +29,9 @@ public:
       : builder(builder), space(space), indices(indices), scalars(scalars),
         memory(memory), member(member) {}
 
+  /// Checks that `emit` takes the ops of `fusion`, and reports an error if not.
+  static LogicalResult checkOps(FusionOp fusion);
+
   /// Returns the elements of `tensor`, a value in the fusion's body, at
   /// `positions`, which are canonical and in bounds.
   Values emit(Value tensor, ArrayRef<AffineExpr> positions);
