@@ -1,5 +1,4 @@
-//===- ArrayLowering.h - Ops on arrays, as linalg and tensor ops -*- C++
-//-*-===//
+//===- ArrayLowering.h - Ops on arrays, as linalg ops -----------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //

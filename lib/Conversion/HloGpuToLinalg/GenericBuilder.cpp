@@ -242,10 +242,7 @@ Value GenericBuilder::compute(Element element, ValueRange reads) {
         return scalars.emitBitcast(reads, shift, from, type);
       })
       .Case([&](PadOp pad) { return emitPad(pad, place, reads); })
-      .Default([&](Operation *) {
-        // Only a gather from an empty array reads nothing.
-        return reads.empty() ? scalars.emitZero(type) : reads.front();
-      });
+      .Default([&](Operation *) { return reads.front(); });
 }
 
 Value GenericBuilder::emitElement(Value value, AffineExpr position) {
