@@ -50,13 +50,11 @@ Launcher::Launcher(const Executable &executable, KernelCompiler &compiler,
     options.profile->assign(executable.kernels.size(), {});
 }
 
-Result<const HostKernel *> Launcher::getKernel(const LaunchStep &step,
-                                               uint64_t work) {
+Result<const HostKernel *> Launcher::getKernel(const LaunchStep &step) {
   Entry &entry = entries[step.kernel];
-  entry.work += work;
+  entry.work += estimateWork(step);
   // An instrumented kernel spends most of its time in the hooks.
-  bool instrumented = options.check || options.profile;
-  bool optimize = entry.work / (instrumented ? 4 : 1) >= kWorkWorthOptimizing;
+  bool optimize = entry.work / (isObserved() ? 4 : 1) >= kWorkWorthOptimizing;
   if (!entry.kernel || optimize != entry.optimized) {
     HLOGPU_TRY_VALUE(
         kernel,
@@ -108,8 +106,9 @@ Status Launcher::runObserved(Launch launch,
   return runners.front().run(launch, 0, launch.step.blocks);
 }
 
-Status Launcher::runInParallel(const Launch &launch) {
-  // Most threads of a pack may have nothing to do, so only the clock can tell.
+Status Launcher::runUnobserved(const Launch &launch) {
+  // Most threads of a pack may have nothing to do, so only the clock can tell
+  // whether a launch is worth sharing.
   auto deadline = std::chrono::steady_clock::now() + kTimeWorthSharing;
   uint64_t done = 0;
   do {
@@ -118,13 +117,16 @@ Status Launcher::runInParallel(const Launch &launch) {
     if (done == launch.step.blocks)
       return {};
   } while (std::chrono::steady_clock::now() < deadline);
+  return runOnAllCores(launch, done);
+}
 
-  uint64_t blocks = launch.step.blocks - done;
+Status Launcher::runOnAllCores(const Launch &launch, uint64_t first) {
+  uint64_t blocks = launch.step.blocks - first;
   size_t count = std::min<size_t>(runners.size(), blocks);
   std::vector<Status> outcomes(count);
   llvm::parallelFor(0, count, [&](size_t i) {
-    outcomes[i] = runners[i].run(launch, done + blocks * i / count,
-                                 done + blocks * (i + 1) / count);
+    outcomes[i] = runners[i].run(launch, first + blocks * i / count,
+                                 first + blocks * (i + 1) / count);
   });
   for (const Status &outcome : outcomes)
     HLOGPU_TRY(outcome);
@@ -138,8 +140,7 @@ Status Launcher::run(const LaunchStep &step,
       step.threads > kMaxBlockThreads)
     return Status::error("no GPU launches ", step.blocks, " blocks of ",
                          step.threads, " threads");
-  uint64_t work = estimateWork(step);
-  HLOGPU_TRY_VALUE(kernel, getKernel(step, work));
+  HLOGPU_TRY_VALUE(kernel, getKernel(step));
   if (arguments.size() < kernel->argumentBytes)
     return Status::error("it takes ", kernel->argumentBytes,
                          " bytes of arguments, but got ", arguments.size());
@@ -150,13 +151,14 @@ Status Launcher::run(const LaunchStep &step,
   if (launch.getSharedBytes() > kMaxSharedBytes)
     return Status::error("no GPU gives a block ", launch.getSharedBytes(),
                          " bytes of shared memory");
-  bool isObserved = options.check || options.profile;
-  if (isObserved || !options.foreignMemory) {
+  if (isObserved()) {
     HLOGPU_TRY_VALUE(buffers, findBuffers(step, block, bindings));
-    if (isObserved)
-      return runObserved(launch, buffers);
+    return runObserved(launch, buffers);
   }
-  return runInParallel(launch);
+  // No access is checked, but each buffer still has to be in an allocation.
+  if (!options.foreignMemory)
+    HLOGPU_TRY(findBuffers(step, block, bindings).status());
+  return runUnobserved(launch);
 }
 
 Status Launcher::launch(const LaunchStep &step,

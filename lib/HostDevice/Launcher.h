@@ -31,12 +31,16 @@ private:
     uint64_t work = 0;
   };
 
-  Result<const HostKernel *> getKernel(const LaunchStep &step, uint64_t work);
+  bool isObserved() const { return options.check || options.profile; }
+
+  Result<const HostKernel *> getKernel(const LaunchStep &step);
   Result<std::vector<LaunchBuffer>>
   findBuffers(const LaunchStep &step, std::span<const std::byte> arguments,
               const Bindings &bindings);
   Status runObserved(Launch launch, std::span<const LaunchBuffer> buffers);
-  Status runInParallel(const Launch &launch);
+  Status runUnobserved(const Launch &launch);
+  /// Runs the blocks from `first` on.
+  Status runOnAllCores(const Launch &launch, uint64_t first);
   Status run(const LaunchStep &step, std::span<const std::byte> arguments,
              const Bindings &bindings);
 

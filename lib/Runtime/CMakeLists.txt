@@ -9,7 +9,9 @@ add_hlogpu_library(HloGpuRuntime
   Cuda/Context.cpp
   Cuda/CudaDevice.cpp
   Cuda/Fft.cpp
+  Cuda/Graph.cpp
   Cuda/Kernels.cpp
+  Cuda/Machine.cpp
   Cuda/Matmul.cpp
   Cuda/NcclTeam.cpp
   Cuda/Solvers.cpp
@@ -25,6 +27,7 @@ add_hlogpu_library(HloGpuRuntime
   Serialization.cpp
   SharedLibrary.cpp
   Steps.cpp
+  Stretches.cpp
   Validation.cpp
 
   PCH None

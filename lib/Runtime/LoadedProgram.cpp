@@ -11,6 +11,7 @@
 #include "HloGpu/Runtime/LoadedProgram.h"
 
 #include "HloGpu/Runtime/DeviceMemory.h"
+#include "Stretches.h"
 
 #include <algorithm>
 #include <cstring>
@@ -20,42 +21,7 @@
 namespace mlir::hlogpu::runtime {
 namespace {
 
-/// The most operations that a loop may unroll to in a recording. A longer loop
-/// records its body, and replays that for each trip.
-constexpr uint64_t maxUnrolledOperations = 4096;
-
-/// Some CUDA drivers crash on a graph's kernel with more bytes of arguments.
-constexpr size_t maxRecordedArgumentBytes = 4096;
-
-/// Returns how many operations recording a step makes, or nothing if it cannot
-/// be recorded. Steps that ask the host for a decision cannot. Nor can those
-/// that hand control to code which may wait for the device: users' functions,
-/// the solvers, and the exchanges with other devices.
-std::optional<uint64_t> countRecordedOperations(const Step &step) {
-  if (const auto *launch = std::get_if<LaunchStep>(&step.action)) {
-    if (!launch->indirect &&
-        launch->arguments.size() > maxRecordedArgumentBytes)
-      return std::nullopt;
-    return 1;
-  }
-  if (std::holds_alternative<CopyStep>(step.action) ||
-      std::holds_alternative<DeviceIdStep>(step.action) ||
-      std::holds_alternative<MatmulStep>(step.action) ||
-      std::holds_alternative<FftStep>(step.action))
-    return 1;
-  const auto *loop = std::get_if<LoopStep>(&step.action);
-  if (!loop || !loop->tripCount || *loop->tripCount > maxUnrolledOperations)
-    return std::nullopt;
-  uint64_t total = 0;
-  for (const Step &inner : loop->body) {
-    std::optional<uint64_t> count = countRecordedOperations(inner);
-    if (!count || (total += *count * *loop->tripCount) > maxUnrolledOperations)
-      return std::nullopt;
-  }
-  return total;
-}
-
-/// Consecutive steps that run as one.
+/// A stretch of steps, and its recording.
 struct Segment {
   std::span<const Step> steps;
   /// Null if the steps are issued one by one.
@@ -223,24 +189,13 @@ private:
     return block;
   }
 
-  /// Cuts a block into the longest runs that can be recorded and the steps
-  /// between them, and records the runs.
+  /// Records those stretches of a block that are worth it.
   Result<std::vector<Segment>> recordBlock(std::span<const Step> steps) {
     std::vector<Segment> recorded;
-    while (!steps.empty()) {
-      size_t length = 0;
-      uint64_t operations = 0;
-      for (; length < steps.size(); ++length) {
-        std::optional<uint64_t> count = countRecordedOperations(steps[length]);
-        if (!count)
-          break;
-        operations += *count;
-      }
+    for (const Stretch &stretch : cutIntoStretches(steps)) {
       Segment &segment = recorded.emplace_back();
-      segment.steps = steps.first(std::max<size_t>(length, 1));
-      steps = steps.subspan(segment.steps.size());
-      // Replaying a single operation costs more than issuing it.
-      if (operations < 2)
+      segment.steps = stretch.steps;
+      if (!stretch.isWorthRecording)
         continue;
       auto recording = device.record([&] { return record(segment); });
       HLOGPU_TRY(recording.status());

@@ -120,13 +120,6 @@ Status Collectives::connect(const Group &group) {
   return {};
 }
 
-Status Collectives::createEvent(Owned &event) const {
-  if (event.get())
-    return {};
-  return event.create(driver.eventCreate, driver.eventDestroy,
-                      Driver::eventDisableTiming);
-}
-
 Status Collectives::prepare(const CollectiveStep &step) {
   if (isReducing(step) && step.groups.size() < numDevices)
     HLOGPU_TRY(forEachTransfer(step, [&](const auto &transfer) -> Status {
@@ -135,8 +128,8 @@ Status Collectives::prepare(const CollectiveStep &step) {
   if (!stream.get())
     HLOGPU_TRY(stream.create(driver.streamCreate, driver.streamDestroy,
                              Driver::streamNonBlocking));
-  HLOGPU_TRY(createEvent(ready));
-  HLOGPU_TRY(createEvent(done[step.ticket]));
+  HLOGPU_TRY(context.createEvent(ready));
+  HLOGPU_TRY(context.createEvent(done[step.ticket]));
   if (step.kind == Kind::Permute)
     return connect(getAllDevices());
   for (const Group &group : step.groups)

@@ -38,7 +38,6 @@ private:
 
   Group getAllDevices() const;
   Status connect(const Group &group);
-  Status createEvent(Owned &event) const;
   Status exchange(const CollectiveStep &step, const Bindings &bindings);
   Status permute(const CollectiveStep &step, const Bindings &bindings);
   Status copyLocally(const CollectiveStep &step, const Bindings &bindings);

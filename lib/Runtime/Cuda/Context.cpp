@@ -58,6 +58,12 @@ Status Context::redirect(Handle other, const std::function<Status()> &issue) {
   return status;
 }
 
+Status Context::createEvent(Owned &event, unsigned flags) const {
+  if (event.get())
+    return {};
+  return event.create(driver.eventCreate, driver.eventDestroy, flags);
+}
+
 Context::~Context() {
   if (!handle)
     return;

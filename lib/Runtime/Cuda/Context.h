@@ -56,6 +56,10 @@ public:
   /// Makes `getStream` return `other` while `issue` runs.
   Status redirect(Handle other, const std::function<Status()> &issue);
 
+  /// Makes `event` hold an event, unless it already does.
+  Status createEvent(Owned &event,
+                     unsigned flags = Driver::eventDisableTiming) const;
+
   const Driver &driver;
   const GpuProperties gpu;
 

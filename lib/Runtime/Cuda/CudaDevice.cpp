@@ -8,59 +8,15 @@
 
 #include "Collectives.h"
 #include "Fft.h"
+#include "Graph.h"
 #include "Kernels.h"
+#include "Machine.h"
 #include "Matmul.h"
 #include "Solvers.h"
 
 namespace mlir::hlogpu::runtime {
 namespace cuda {
 namespace {
-
-class Graph final : public Recording {
-public:
-  explicit Graph(Context &context) : context(context), driver(context.driver) {}
-  ~Graph() override { (void)context.activate(); }
-
-  Status update(const std::function<Status()> &issue) override {
-    HLOGPU_TRY(context.activate());
-    HLOGPU_TRY_VALUE(graph, capture(issue));
-    if (executable.get()) {
-      // At other alignments a library may pick kernels that make another graph.
-      Driver::GraphUpdateInfo info;
-      int code =
-          driver.graphExecUpdate.getCode(executable.get(), graph.get(), &info);
-      if (code != Driver::errorGraphUpdate)
-        return driver.graphExecUpdate.check(code);
-    }
-    return executable.create(driver.graphInstantiate, driver.graphExecDestroy,
-                             graph.get(), 0);
-  }
-
-  Status replay() override {
-    HLOGPU_TRY(context.activate());
-    return driver.graphLaunch(executable.get(), context.getStream());
-  }
-
-private:
-  Result<Owned> capture(const std::function<Status()> &issue) {
-    // A caller's stream could meanwhile get work from its other threads.
-    Handle stream = context.getOwnStream();
-    // The relaxed mode lets a library load its kernels on first use, and lets
-    // the threads of other devices allocate.
-    HLOGPU_TRY(driver.streamBeginCapture(stream, Driver::captureRelaxed));
-    Status issued = context.redirect(stream, issue);
-    Handle captured = nullptr;
-    Status ended = driver.streamEndCapture(stream, &captured);
-    Owned graph(captured, driver.graphDestroy);
-    HLOGPU_TRY(issued);
-    HLOGPU_TRY(ended);
-    return graph;
-  }
-
-  Context &context;
-  const Driver &driver;
-  Owned executable;
-};
 
 class Gpu final : public CudaDevice {
 public:
@@ -175,17 +131,13 @@ public:
 
   Result<std::unique_ptr<Recording>>
   record(const std::function<Status()> &issue) override {
-    auto graph = std::make_unique<Graph>(context);
-    HLOGPU_TRY(graph->update(issue));
-    return graph;
+    return recordGraph(context, issue);
   }
 
   Status runOnStream(void *stream,
                      const std::function<Status()> &issue) override {
     HLOGPU_TRY(context.activate());
-    if (!handover.get())
-      HLOGPU_TRY(handover.create(driver.eventCreate, driver.eventDestroy,
-                                 Driver::eventDisableTiming));
+    HLOGPU_TRY(context.createEvent(handover));
     if (lastStream && *lastStream != stream)
       HLOGPU_TRY(driver.streamWaitEvent(stream, handover.get(), 0));
     Status issued = context.redirect(stream, issue);
@@ -205,8 +157,7 @@ public:
   Result<double> measure(const std::function<Status()> &issue) override {
     HLOGPU_TRY(context.activate());
     for (Owned *event : {&start, &end})
-      if (!event->get())
-        HLOGPU_TRY(event->create(driver.eventCreate, driver.eventDestroy, 0));
+      HLOGPU_TRY(context.createEvent(*event, /*flags=*/0));
     HLOGPU_TRY(driver.eventRecord(start.get(), getStream()));
     HLOGPU_TRY(issue());
     HLOGPU_TRY(driver.eventRecord(end.get(), getStream()));
@@ -267,87 +218,28 @@ private:
   Owned handover;
 };
 
-/// The initialised driver, which has at least one GPU.
-struct Machine {
-  std::shared_ptr<const Driver> driver;
-  uint32_t numGpus = 0;
-};
-
-Result<Machine> openMachine() {
-  HLOGPU_TRY_VALUE(driver, Api::load<Driver>());
-  HLOGPU_TRY(driver->init(0));
-  int count = 0;
-  HLOGPU_TRY(driver->deviceGetCount(&count));
-  if (count == 0)
-    return Status::error("the driver lists none");
-  return Machine{std::move(driver), static_cast<uint32_t>(count)};
-}
-
-/// Returns null without a driver. It is never freed, since a device may be
-/// destroyed while the process exits.
-const Driver *getLastingDriver() {
-  static const Driver *const driver = [] {
-    auto loaded = Api::load<Driver>();
-    return loaded.ok() ? loaded->release() : nullptr;
-  }();
-  return driver;
-}
-
 } // namespace
 } // namespace cuda
 
-CudaContextScope::CudaContextScope(bool isNeeded) {
-  const cuda::Driver *driver = isNeeded ? cuda::getLastingDriver() : nullptr;
-  if (!driver)
-    return;
-  // Before the driver is initialised, this fails, and there is no context.
-  cuda::Handle current = nullptr;
-  (void)driver->ctxGetCurrent(&current);
-  saved = current;
-}
-
-CudaContextScope::~CudaContextScope() {
-  if (saved)
-    (void)cuda::getLastingDriver()->ctxSetCurrent(*saved);
-}
-
-Result<std::vector<CudaGpu>> listCudaGpus() {
-  Result<cuda::Machine> machine = cuda::openMachine();
-  HLOGPU_TRY(machine.status().within("no CUDA device"));
-  std::vector<CudaGpu> gpus;
-  for (uint32_t i = 0; i < machine->numGpus; ++i) {
-    HLOGPU_TRY_VALUE(gpu, cuda::GpuProperties::query(*machine->driver, i));
-    gpus.push_back({gpu.name, gpu.getChip()});
-  }
-  return gpus;
-}
-
-Result<std::string> findCudaChip() {
-  HLOGPU_TRY_VALUE(gpus, listCudaGpus());
-  return gpus.front().chip;
-}
-
 Result<std::vector<std::unique_ptr<Device>>>
 createCudaDevices(const CudaOptions &options) {
-  Result<cuda::Machine> machine = cuda::openMachine();
-  HLOGPU_TRY(machine.status().within("no CUDA device"));
+  HLOGPU_TRY_VALUE(machine, cuda::Machine::open());
   const std::optional<CudaProcess> &process = options.process;
   uint32_t numNeeded = options.firstGpu + options.numDevices;
-  if (!process && numNeeded > machine->numGpus)
+  if (!process && numNeeded > machine.numGpus)
     return Status::error("the program needs ", numNeeded,
-                         " GPUs, but this machine has ", machine->numGpus);
+                         " GPUs, but this machine has ", machine.numGpus);
 
   auto team = std::make_shared<cuda::NcclTeam>(process);
   std::vector<std::unique_ptr<Device>> devices;
   for (uint32_t i = 0; i < (process ? 1 : options.numDevices); ++i) {
     // A launcher may show each process only its own GPU.
     uint32_t ordinal =
-        process ? process->localRank % machine->numGpus : options.firstGpu + i;
+        process ? process->localRank % machine.numGpus : options.firstGpu + i;
     HLOGPU_TRY_VALUE(properties,
-                     cuda::GpuProperties::query(*machine->driver, ordinal));
-    auto gpu =
-        std::make_unique<cuda::Gpu>(machine->driver, properties, team,
-                                    process ? process->rank : i, options);
+                     cuda::GpuProperties::query(*machine.driver, ordinal));
+    auto gpu = std::make_unique<cuda::Gpu>(
+        machine.driver, properties, team, process ? process->rank : i, options);
     HLOGPU_TRY(gpu->initialize());
     devices.push_back(std::move(gpu));
   }

@@ -12,9 +12,10 @@
 
 #include "Matmul.h"
 
+#include "Scalars.h"
+
 #include <algorithm>
 #include <bit>
-#include <complex>
 
 namespace mlir::hlogpu::runtime::cuda {
 namespace {
@@ -55,24 +56,6 @@ int getComputeType(const MatmulStep &step) {
   return step.allowTf32 && getPartType(step.operandType) == ElementType::F32
              ? BlasLt::computeTf32
              : BlasLt::computeF32;
-}
-
-/// Returns the number 1 in a scale type, real or complex.
-const void *getOne(ElementType type) {
-  static constexpr int32_t integer = 1;
-  alignas(8) static constexpr std::complex<float> narrow = 1;
-  alignas(16) static constexpr std::complex<double> wide = 1;
-  if (type == ElementType::S32)
-    return &integer;
-  if (getPartType(type) == ElementType::F32)
-    return &narrow;
-  return &wide;
-}
-
-/// Returns the number 0 in every scale type.
-const void *getZero() {
-  alignas(16) static constexpr std::complex<double> zero = 0;
-  return &zero;
 }
 
 /// The library distinguishes alignments up to 256 bytes.

@@ -11,8 +11,9 @@
 
 #include "Solvers.h"
 
+#include "Scalars.h"
+
 #include <algorithm>
-#include <complex>
 
 namespace mlir::hlogpu::runtime::cuda {
 
@@ -62,17 +63,12 @@ Solvers::getWorkspaceBytes(const TriangularSolveStep &step) const {
 
 Status Solvers::run(const TriangularSolveStep &step, const Bindings &bindings) {
   HLOGPU_TRY(blas.follow(context));
-  alignas(8) const std::complex<float> narrowOne = 1;
-  alignas(16) const std::complex<double> wideOne = 1;
-  const void *one = &narrowOne;
-  if (getPartType(step.type) == ElementType::F64)
-    one = &wideOne;
   auto solve = [&](const auto &routine, DeviceAddress a, DeviceAddress b,
                    auto... batch) {
     return routine[step.type](
         blas.handle.get(), step.leftSide ? Blas::right : Blas::left,
         getTriangle(step.lower), static_cast<int>(step.transpose),
-        step.unitDiagonal, step.n, step.m, one, toPointer(a),
+        step.unitDiagonal, step.n, step.m, getOne(step.type), toPointer(a),
         step.leftSide ? step.m : step.n, toPointer(b), step.n, batch...);
   };
   if (step.batch == 1)

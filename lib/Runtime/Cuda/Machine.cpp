@@ -1,0 +1,70 @@
+//===- Machine.cpp - The driver and its GPUs ------------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "Machine.h"
+
+#include "Context.h"
+#include "HloGpu/Runtime/CudaDevice.h"
+
+namespace mlir::hlogpu::runtime {
+
+static Result<cuda::Machine> initializeDriver() {
+  HLOGPU_TRY_VALUE(driver, cuda::Api::load<cuda::Driver>());
+  HLOGPU_TRY(driver->init(0));
+  int count = 0;
+  HLOGPU_TRY(driver->deviceGetCount(&count));
+  if (count == 0)
+    return Status::error("the driver lists none");
+  return cuda::Machine{std::move(driver), static_cast<uint32_t>(count)};
+}
+
+Result<cuda::Machine> cuda::Machine::open() {
+  Result<Machine> machine = initializeDriver();
+  HLOGPU_TRY(machine.status().within("no CUDA device"));
+  return machine;
+}
+
+/// Returns null without a driver. It is never freed, since a device may be
+/// destroyed while the process exits.
+static const cuda::Driver *getLastingDriver() {
+  static const cuda::Driver *const driver = [] {
+    auto loaded = cuda::Api::load<cuda::Driver>();
+    return loaded.ok() ? loaded->release() : nullptr;
+  }();
+  return driver;
+}
+
+CudaContextScope::CudaContextScope(bool isNeeded) {
+  const cuda::Driver *driver = isNeeded ? getLastingDriver() : nullptr;
+  if (!driver)
+    return;
+  // Before the driver is initialised, this fails, and there is no context.
+  cuda::Handle current = nullptr;
+  (void)driver->ctxGetCurrent(&current);
+  saved = current;
+}
+
+CudaContextScope::~CudaContextScope() {
+  if (saved)
+    (void)getLastingDriver()->ctxSetCurrent(*saved);
+}
+
+Result<std::vector<CudaGpu>> listCudaGpus() {
+  HLOGPU_TRY_VALUE(machine, cuda::Machine::open());
+  std::vector<CudaGpu> gpus;
+  for (uint32_t i = 0; i < machine.numGpus; ++i) {
+    HLOGPU_TRY_VALUE(gpu, cuda::GpuProperties::query(*machine.driver, i));
+    gpus.push_back({gpu.name, gpu.getChip()});
+  }
+  return gpus;
+}
+
+Result<std::string> findCudaChip() {
+  HLOGPU_TRY_VALUE(gpus, listCudaGpus());
+  return gpus.front().chip;
+}
+
+} // namespace mlir::hlogpu::runtime

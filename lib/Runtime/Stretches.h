@@ -1,0 +1,26 @@
+//===- Stretches.h - Which steps are recorded together ----------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef HLOGPU_LIB_RUNTIME_STRETCHES_H
+#define HLOGPU_LIB_RUNTIME_STRETCHES_H
+
+#include "HloGpu/Runtime/Steps.h"
+
+namespace mlir::hlogpu::runtime {
+
+/// Consecutive steps of a block.
+struct Stretch {
+  std::span<const Step> steps;
+  bool isWorthRecording = false;
+};
+
+/// Cuts a block into the longest stretches that a device can record, and the
+/// single steps between them.
+std::vector<Stretch> cutIntoStretches(std::span<const Step> steps);
+
+} // namespace mlir::hlogpu::runtime
+
+#endif // HLOGPU_LIB_RUNTIME_STRETCHES_H
