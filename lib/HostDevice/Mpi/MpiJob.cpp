@@ -41,6 +41,11 @@ public:
   Status send(int target, std::string bytes, Tag tag = LastPiece);
   Result<Transport::Message> receive(int source = MPI_ANY_SOURCE);
 
+  /// Waits until no message needs this process any more. MPI moves a message
+  /// only during its sender's calls, and the caller may go on to wait for the
+  /// receiver elsewhere, as in NCCL.
+  Status flush();
+
   /// Discards what is still on its way, as MPI wants every send received.
   Status close();
 
@@ -127,9 +132,23 @@ Status Channel::send(int target, std::string bytes, Tag tag) {
   return releaseSent();
 }
 
-/// `MPI_Probe` would spin, on a core that the awaited process may need.
-Result<MPI_Status> Channel::probe(int source) {
+/// Pauses between two looks at the network. MPI's own waits would spin, on a
+/// core that the awaited process may need.
+static void backOff(uint64_t attempt) {
   constexpr uint64_t kEagerAttempts = 200;
+  if (attempt > kEagerAttempts)
+    std::this_thread::sleep_for(std::chrono::microseconds(200));
+}
+
+Status Channel::flush() {
+  for (uint64_t attempt = 0; !outgoing.empty(); ++attempt) {
+    backOff(attempt);
+    HLOGPU_TRY(releaseSent());
+  }
+  return {};
+}
+
+Result<MPI_Status> Channel::probe(int source) {
   for (uint64_t attempt = 0;; ++attempt) {
     MPI_Status piece;
     int found = 0;
@@ -137,8 +156,7 @@ Result<MPI_Status> Channel::probe(int source) {
         check(MPI_Iprobe(source, MPI_ANY_TAG, communicator, &found, &piece)));
     if (found)
       return piece;
-    if (attempt > kEagerAttempts)
-      std::this_thread::sleep_for(std::chrono::microseconds(200));
+    backOff(attempt);
   }
 }
 
@@ -174,8 +192,7 @@ Status Channel::close() {
     HLOGPU_TRY_VALUE(piece, probe(MPI_ANY_SOURCE));
     HLOGPU_TRY(receivePiece(piece, discarded));
   }
-  while (!outgoing.empty())
-    HLOGPU_TRY(releaseSent());
+  HLOGPU_TRY(flush());
   return check(MPI_Comm_free(&communicator));
 }
 
@@ -208,6 +225,7 @@ Result<std::string> MpiJob::broadcast(const std::string &bytes, uint32_t root) {
   for (int target = 0; getRank() == root && target < size; ++target)
     HLOGPU_TRY(channels.front().send(target, bytes));
   HLOGPU_TRY_VALUE(message, channels.front().receive(root));
+  HLOGPU_TRY(channels.front().flush());
   return std::move(message.bytes);
 }
 
@@ -218,6 +236,7 @@ Result<std::vector<std::string>> MpiJob::gather(std::string bytes) {
     HLOGPU_TRY_VALUE(message, channels.front().receive(source));
     all.push_back(std::move(message.bytes));
   }
+  HLOGPU_TRY(channels.front().flush());
   return all;
 }
 

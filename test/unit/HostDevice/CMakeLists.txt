@@ -2,6 +2,7 @@ add_hlogpu_unittest(HostDevice
   CheckTest.cpp
   CollectiveTest.cpp
   Harness.cpp
+  JobTest.cpp
   KernelTest.cpp
   LibraryTest.cpp
   NarrowFloatTest.cpp
@@ -12,3 +13,5 @@ add_hlogpu_unittest(HostDevice
   LINK_LIBS
   HloGpuHostDevice
   )
+set_source_files_properties(JobTest.cpp PROPERTIES COMPILE_DEFINITIONS
+  HLOGPU_MPI_MODULE="${PROJECT_BINARY_DIR}/lib/libHloGpuMpi.so")
