@@ -172,6 +172,8 @@ int release(const char *name, Handle handle, bool aborts) {
         stream && aborts)
       stream->drain();
     Machine::get().objects.erase(handle);
+    // NCCL does not always put the thread's context back.
+    Machine::get().setCurrentGpu(std::nullopt);
   });
 }
 

@@ -7,7 +7,7 @@
 // One shared library stands in for the driver, cuBLASLt, cuBLAS, cuSOLVER,
 // cuFFT and NCCL. It records each call, enforces the documented contracts, and
 // runs queued work in an awkward order, so that a missing wait gives a wrong
-// result. It computes everything but cubins.
+// result. It runs no cubin, and skips large arrays and 16-bit floats.
 //
 // A program that finds it on the loader's path sets it up with the variables
 // named below, and exits with status 70 after a violation or a leak.

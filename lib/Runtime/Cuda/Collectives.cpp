@@ -104,6 +104,10 @@ Status forEachTransfer(const CollectiveStep &step, Visitor visit) {
 Collectives::~Collectives() {
   for (const auto &[group, communicator] : communicators)
     team->leave(communicator);
+  // With the last communicator of a group NCCL frees those of all its GPUs, and
+  // may leave any of their contexts current.
+  if (!communicators.empty())
+    (void)context.activate();
 }
 
 Collectives::Group Collectives::getAllDevices() const {

@@ -6,6 +6,8 @@
 
 #include "Context.h"
 
+#include "HloGpu/Runtime/Executor.h"
+
 #include <charconv>
 
 namespace mlir::hlogpu::runtime::cuda {
@@ -53,7 +55,7 @@ Status Context::initialize() {
 
 Status Context::redirect(Handle other, const std::function<Status()> &issue) {
   std::optional<Handle> before = std::exchange(borrowed, other);
-  Status status = issue();
+  Status status = catchExceptions(issue);
   borrowed = before;
   return status;
 }

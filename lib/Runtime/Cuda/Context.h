@@ -53,7 +53,8 @@ public:
   Handle getStream() const { return borrowed.value_or(stream.get()); }
   Handle getOwnStream() const { return stream.get(); }
 
-  /// Makes `getStream` return `other` while `issue` runs.
+  /// Makes `getStream` return `other` while `issue` runs. An exception becomes
+  /// a failure, so that the caller still gets to finish with that stream.
   Status redirect(Handle other, const std::function<Status()> &issue);
 
   /// Makes `event` hold an event, unless it already does.

@@ -98,6 +98,7 @@ public:
   }
 
   Result<uint64_t> getWorkspaceBytes(const Executable &executable) override {
+    HLOGPU_TRY(context.activate());
     uint64_t most = executable.workspaceBytes;
     HLOGPU_TRY(makeRoom<FftStep>(ffts, executable, most));
     HLOGPU_TRY(makeRoom<TriangularSolveStep>(solvers, executable, most));
@@ -137,12 +138,13 @@ public:
   Status runOnStream(void *stream,
                      const std::function<Status()> &issue) override {
     HLOGPU_TRY(context.activate());
-    HLOGPU_TRY(context.createEvent(handover));
-    if (lastStream && *lastStream != stream)
-      HLOGPU_TRY(driver.streamWaitEvent(stream, handover.get(), 0));
+    // Even an equal handle may be another stream: one of another thread, or a
+    // new one in the place of one that was destroyed with work still queued.
+    HLOGPU_TRY(handover.get()
+                   ? driver.streamWaitEvent(stream, handover.get(), 0)
+                   : context.createEvent(handover));
     Status issued = context.redirect(stream, issue);
     HLOGPU_TRY(driver.eventRecord(handover.get(), stream));
-    lastStream = stream;
     HLOGPU_TRY(driver.streamWaitEvent(getStream(), handover.get(), 0));
     return issued;
   }
@@ -213,8 +215,7 @@ private:
   Collectives collectives;
   Scratch cacheFiller{context};
   Owned start, end;
-  /// The stream of the last `runOnStream`, and the end of its work.
-  std::optional<Handle> lastStream;
+  /// Marks the end of the work of the last `runOnStream`.
   Owned handover;
 };
 
@@ -225,7 +226,7 @@ Result<std::vector<std::unique_ptr<Device>>>
 createCudaDevices(const CudaOptions &options) {
   HLOGPU_TRY_VALUE(machine, cuda::Machine::open());
   const std::optional<CudaProcess> &process = options.process;
-  uint32_t numNeeded = options.firstGpu + options.numDevices;
+  uint64_t numNeeded = uint64_t{options.firstGpu} + options.numDevices;
   if (!process && numNeeded > machine.numGpus)
     return Status::error("the program needs ", numNeeded,
                          " GPUs, but this machine has ", machine.numGpus);

@@ -205,6 +205,32 @@ TEST_F(Executor, RunsOnTheCallersStreamsAndScratchMemory) {
   }
 }
 
+TEST_F(Executor, WaitsForEarlierWorkOnAStreamWithTheSameHandle) {
+  auto devices = createCudaDevices(), lenders = createCudaDevices();
+  auto &gpu = static_cast<CudaDevice &>(*devices->front());
+  void *stream = static_cast<CudaDevice &>(*lenders->front()).getStream();
+  for (size_t waits : {0, 2})
+    EXPECT_EQ(describe(gpu.runOnStream(
+                  stream,
+                  [&] {
+                    EXPECT_EQ(countCalls("cuStreamWaitEvent"), waits);
+                    return Status();
+                  })),
+              "ok");
+}
+
+TEST_F(Executor, LetsGoOfAStreamAfterAnException) {
+  auto devices = createCudaDevices(), lenders = createCudaDevices();
+  auto &gpu = static_cast<CudaDevice &>(*devices->front());
+  void *own = gpu.getStream();
+  void *lent = static_cast<CudaDevice &>(*lenders->front()).getStream();
+  auto fail = []() -> Status { throw std::runtime_error("no luck"); };
+  EXPECT_TRUE(failsWith(gpu.runOnStream(lent, fail), "no luck"));
+  EXPECT_EQ(gpu.getStream(), own);
+  EXPECT_TRUE(failsWith(gpu.record(fail), "no luck"));
+  EXPECT_EQ(describe(gpu.synchronize()), "ok");
+}
+
 TEST_F(Executor, RestoresDonatedParameters) {
   Program program;
   Buffer x = program.addParameter(s32({3}), /*isDonated=*/true);
@@ -289,6 +315,8 @@ TEST_F(Executor, SaysWhatTheMachineLacks) {
   program.replicas = 5;
   EXPECT_TRUE(
       failsWith(tryRun(program), "needs 5 GPUs, but this machine has 4"));
+  EXPECT_TRUE(failsWith(createCudaDevices({.firstGpu = UINT32_MAX}),
+                        "this machine has 4"));
   EXPECT_EQ(*findCudaChip(), "sm_90");
   EXPECT_EQ(stand_in::getHistory().complaints.size(), 0u);
 
