@@ -33,4 +33,12 @@ TEST(CustomCall, FindsTargetsInALibrary) {
   EXPECT_TRUE(failsWith(negate(Platform::Host, x.getType()), "first"));
 }
 
+TEST(SharedLibrary, SaysWhyOneThatIsThereDoesNotLoad) {
+  std::string broken = HLOGPU_INPUTS "/version1.hlogpu";
+  EXPECT_TRUE(failsWith(
+      SharedLibrary::open({"libmissing.so", broken, "./missing.so"}), broken));
+  EXPECT_TRUE(failsWith(SharedLibrary::open({"libmissing.so", "./other.so"}),
+                        "libmissing.so"));
+}
+
 } // namespace
