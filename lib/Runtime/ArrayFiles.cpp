@@ -6,7 +6,6 @@
 
 #include "HloGpu/Runtime/ArrayFiles.h"
 
-#include "HloGpu/Runtime/File.h"
 #include "HloGpu/Runtime/Npy.h"
 #include "HloGpu/Runtime/Npz.h"
 
@@ -14,6 +13,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <unistd.h>
 
 namespace mlir::hlogpu::runtime {
 namespace {
@@ -179,23 +179,38 @@ readArrayFiles(std::span<const std::string> paths,
   return arrays;
 }
 
-Status writeArrayFiles(const std::string &directory,
-                       std::span<const std::vector<Array>> arrays) {
+/// Returns `directory` and its parents, as far as they are missing.
+static std::vector<std::filesystem::path>
+findMissing(std::filesystem::path directory) {
+  std::vector<std::filesystem::path> missing;
   std::error_code failure;
-  bool created = std::filesystem::create_directories(directory, failure);
-  if (failure)
-    return Status::error("cannot make the directory '", directory,
-                         "': ", failure.message());
-  std::vector<std::string> contents(arrays.front().size());
-  std::vector<FileContents> files;
+  for (; directory.has_relative_path() &&
+         !std::filesystem::exists(directory, failure);
+       directory = directory.parent_path())
+    missing.push_back(directory);
+  return missing;
+}
+
+Status writeArrayFiles(const std::string &directory,
+                       std::span<const std::vector<Array>> arrays,
+                       std::span<const FileContents> others) {
+  std::vector<std::string> contents(arrays.empty() ? 0 : arrays.front().size());
+  std::vector<FileContents> files(others.begin(), others.end());
   for (size_t i = 0; i < contents.size(); ++i) {
     contents[i] = formatStacked(arrays, i);
     files.push_back(
         {directory + "/" + std::to_string(i) + ".npy", contents[i]});
   }
-  Status written = writeFiles(files);
-  if (!written.ok() && created)
-    std::filesystem::remove(directory, failure);
+
+  std::vector<std::filesystem::path> missing = findMissing(directory);
+  std::error_code failure;
+  std::filesystem::create_directories(directory, failure);
+  Status written = failure ? Status::error("cannot make the directory '",
+                                           directory, "': ", failure.message())
+                           : writeFiles(files);
+  if (!written.ok())
+    for (const std::filesystem::path &made : missing)
+      rmdir(made.c_str());
   return written;
 }
 

@@ -7,6 +7,7 @@
 #include "HloGpu/Runtime/File.h"
 
 #include <cerrno>
+#include <charconv>
 #include <fcntl.h>
 #include <filesystem>
 #include <list>
@@ -30,7 +31,7 @@ class Descriptor {
 public:
   Descriptor(const std::string &path, int flags)
       : number(open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
-  explicit Descriptor(int standardStream) : number(dup(standardStream)) {}
+  explicit Descriptor(int original) : number(dup(original)) {}
   Descriptor(const Descriptor &) = delete;
   ~Descriptor() {
     int pending = errno;
@@ -110,15 +111,29 @@ private:
   std::filesystem::path target, temporary;
 };
 
-/// Standard output may be a file that others write to as well.
-bool isStandardOutput(const std::string &path) {
-  return path == "-" || path == "/dev/stdout";
+/// Returns the descriptor of this process that `path` stands for, if any. It
+/// may be open on a file that others write to as well.
+std::optional<int> findOwnDescriptor(std::string_view path) {
+  if (path == "-" || path == "/dev/stdout")
+    return STDOUT_FILENO;
+  if (path == "/dev/stderr")
+    return STDERR_FILENO;
+  for (std::string_view folder : {"/dev/fd/", "/proc/self/fd/"}) {
+    if (!path.starts_with(folder))
+      continue;
+    int number = 0;
+    const char *end = path.data() + path.size();
+    auto read = std::from_chars(path.data() + folder.size(), end, number);
+    if (read.ec == std::errc() && read.ptr == end)
+      return number;
+  }
+  return std::nullopt;
 }
 
 /// Returns whether `path` names something that renaming must not replace.
 bool isStream(const std::string &path) {
   struct stat facts;
-  return isStandardOutput(path) ||
+  return findOwnDescriptor(path) ||
          (stat(path.c_str(), &facts) == 0 && !S_ISREG(facts.st_mode));
 }
 
@@ -160,9 +175,9 @@ Status writeFiles(std::span<const FileContents> files) {
       HLOGPU_TRY(staged.emplace_back(file.path).write(file.bytes));
   }
   for (const FileContents *file : streams) {
-    Descriptor stream = isStandardOutput(file->path)
-                            ? Descriptor(STDOUT_FILENO)
-                            : Descriptor(file->path, O_WRONLY);
+    std::optional<int> own = findOwnDescriptor(file->path);
+    Descriptor stream =
+        own ? Descriptor(*own) : Descriptor(file->path, O_WRONLY);
     if (!stream.writeAll(file->bytes))
       return getSystemError("write", file->path);
   }

@@ -28,7 +28,6 @@ using namespace mlir::hlogpu::runtime;
 
 /// Each device's parameters or results.
 using Arrays = std::vector<std::vector<Array>>;
-using Devices = std::span<const std::unique_ptr<Device>>;
 
 static Result<Arrays> getInputs(const ExecOptions &options,
                                 const Executable &executable) {
@@ -47,44 +46,52 @@ static void printSummary(std::span<const Array> results, std::ostream &out) {
     out << "and " << results.size() - maxLines << " more results\n";
 }
 
-/// Runs the program once, and writes, checks or summarises its results.
-static Status runOnce(const ExecOptions &options, const Executable &executable,
-                      Devices devices, const Arrays &inputs,
-                      std::ostream &out) {
-  HLOGPU_TRY_VALUE(results, runExecutable(executable, devices, inputs));
+/// Holds the results against the expected ones, or else summarises them.
+static Status reviewResults(const ExecOptions &options,
+                            const Executable &executable, const Arrays &results,
+                            std::ostream &out) {
   if (options.expected.empty()) {
     printSummary(results.front(), out);
-  } else {
-    HLOGPU_TRY_VALUE(
-        expected, readArrayFiles(options.expected, executable.getResultTypes(),
-                                 devices.size(), "expected result"));
-    HLOGPU_TRY(compareResults(results, expected, options.tolerance));
-    out << "the results are as expected\n";
-  }
-  if (options.outputDirectory.empty())
     return {};
-  return writeArrayFiles(options.outputDirectory, results);
+  }
+  HLOGPU_TRY_VALUE(expected,
+                   readArrayFiles(options.expected, executable.getResultTypes(),
+                                  results.size(), "expected result"));
+  HLOGPU_TRY(compareResults(results, expected, options.tolerance));
+  out << "the results are as expected\n";
+  return {};
 }
 
-static Status reportTiming(const ExecOptions &options, const Timing &timing,
-                           std::ostream &out) {
+static void printTiming(const Timing &timing, uint64_t repeats,
+                        std::ostream &out) {
   constexpr double micro = 1e6;
   out << std::fixed << std::setprecision(1)
-      << "run:  " << timing.run.median * micro << " us (median of "
-      << options.repeats << ", from " << timing.run.least * micro << " to "
+      << "run:  " << timing.run.median * micro << " us (median of " << repeats
+      << ", from " << timing.run.least * micro << " to "
       << timing.run.greatest * micro << ")\n"
       << "copy: " << timing.copy.median * micro << " us to move the "
       << timing.argumentBytes << " bytes of the parameters and results\n";
-  if (options.report.empty())
-    return {};
+}
+
+static std::string formatReport(const Timing &timing, uint64_t repeats) {
   std::ostringstream json;
-  json << "{\"repeats\": " << options.repeats
+  json << "{\"repeats\": " << repeats
        << ", \"median_seconds\": " << timing.run.median
        << ", \"least_seconds\": " << timing.run.least
        << ", \"greatest_seconds\": " << timing.run.greatest
        << ", \"argument_bytes\": " << timing.argumentBytes
        << ", \"copy_seconds\": " << timing.copy.median << "}\n";
-  return writeFile(options.report, json.str());
+  return json.str();
+}
+
+static Status writeOutputs(const ExecOptions &options, const Arrays &results,
+                           std::string_view report) {
+  std::vector<FileContents> reports;
+  if (!options.report.empty())
+    reports.push_back({options.report, report});
+  if (options.outputDirectory.empty())
+    return writeFiles(reports);
+  return writeArrayFiles(options.outputDirectory, results, reports);
 }
 
 static Status execute(const ExecOptions &options) {
@@ -101,12 +108,18 @@ static Status execute(const ExecOptions &options) {
   std::ostream &out = options.report == "-" ? std::cerr : std::cout;
   out << executable.name << " on " << devices.size() << " x "
       << devices.front()->getDescription() << '\n';
-  HLOGPU_TRY(runOnce(options, executable, devices, inputs, out));
-  if (options.repeats == 0)
-    return {};
-  HLOGPU_TRY_VALUE(timing, timeExecutable(executable, devices, inputs,
-                                          options.warmUps, options.repeats));
-  return reportTiming(options, timing, out);
+  HLOGPU_TRY_VALUE(results, runExecutable(executable, devices, inputs));
+  HLOGPU_TRY(reviewResults(options, executable, results, out));
+
+  std::string report;
+  if (options.repeats != 0) {
+    HLOGPU_TRY_VALUE(timing, timeExecutable(executable, devices, inputs,
+                                            options.warmUps, options.repeats));
+    printTiming(timing, options.repeats, out);
+    report = formatReport(timing, options.repeats);
+  }
+  // Files come last, so that a failure leaves none.
+  return writeOutputs(options, results, report);
 }
 
 /// Does what the options ask when that involves no executable.

@@ -245,13 +245,13 @@ LogicalResult Runner::deliver(Program &program, const DeviceArrays &inputs,
                    << " the interpreter's\n";
   }
   llvm::outs().flush();
-  if (!flags.profileJson.empty() &&
-      failed(check(runtime::writeFile(flags.profileJson, profileJson))))
-    return failure();
-  if (flags.outputDirectory.empty())
-    return success();
-  return check(
-      runtime::writeArrayFiles(flags.outputDirectory, execution.results));
+  std::vector<runtime::FileContents> reports;
+  if (!flags.profileJson.empty())
+    reports.push_back({flags.profileJson, profileJson});
+  return check(flags.outputDirectory.empty()
+                   ? runtime::writeFiles(reports)
+                   : runtime::writeArrayFiles(flags.outputDirectory,
+                                              execution.results, reports));
 }
 
 LogicalResult Runner::run(const std::string &mpiModule) {

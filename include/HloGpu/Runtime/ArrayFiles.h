@@ -13,7 +13,7 @@
 #define HLOGPU_RUNTIME_ARRAYFILES_H
 
 #include "HloGpu/Runtime/Array.h"
-#include "HloGpu/Runtime/Status.h"
+#include "HloGpu/Runtime/File.h"
 
 #include <span>
 
@@ -31,9 +31,11 @@ readArrayFiles(std::span<const std::string> paths,
                std::optional<size_t> *culprit = nullptr);
 
 /// Writes `directory/0.npy`, `directory/1.npy` and so on, all or none of them,
-/// from each device's arrays. Makes the directory if it is missing.
+/// from each device's arrays. Makes the directory if it is missing. `others`
+/// are written with them, or not at all.
 Status writeArrayFiles(const std::string &directory,
-                       std::span<const std::vector<Array>> arrays);
+                       std::span<const std::vector<Array>> arrays,
+                       std::span<const FileContents> others = {});
 
 } // namespace mlir::hlogpu::runtime
 

@@ -10,8 +10,10 @@
 #include "Programs.h"
 
 #include <csignal>
+#include <fcntl.h>
 #include <filesystem>
 #include <sys/resource.h>
+#include <unistd.h>
 
 using namespace mlir::hlogpu::runtime;
 
@@ -75,6 +77,22 @@ TEST_F(File, WritesAllOrNothing) {
   }
   EXPECT_TRUE(failsWith(readFile(directory), "Is a directory"));
   EXPECT_TRUE(failsWith(readFile(directory + "/new"), "No such file"));
+}
+
+TEST_F(File, LeavesNoDirectoryAfterAFailure) {
+  std::vector<std::vector<Array>> arrays = {{f32({1})}};
+  FileContents others[] = {{path, "newer"}, {directory + "/missing/file", ""}};
+  EXPECT_TRUE(failsWith(writeArrayFiles(directory + "/a/b/", arrays, others),
+                        "cannot write"));
+  expectOnlyTheOlderFile();
+}
+
+TEST_F(File, WritesThroughADescriptorOfTheProcess) {
+  int log = open(path.c_str(), O_WRONLY | O_APPEND);
+  for (const char *folder : {"/dev/fd/", "/proc/self/fd/"})
+    EXPECT_EQ(describe(writeFile(folder + std::to_string(log), "+")), "ok");
+  close(log);
+  EXPECT_EQ(*readFile(path), "older++");
 }
 
 TEST_F(File, SurvivesAFullDiskAndAKill) {
