@@ -46,7 +46,9 @@ struct Operand {
 Status Operand::bind(const Bindings &bindings, Memory &memory, bool writes) {
   if (isEmpty())
     return {};
-  if (layout.leadingStride < getLineLength() || layout.batchStride < 0)
+  // The stride of a single line is never used.
+  int64_t leastStride = getLineCount() == 1 ? 0 : getLineLength();
+  if (layout.leadingStride < leastStride || layout.batchStride < 0)
     return Status::error(name, " has the leading stride ", layout.leadingStride,
                          " and the batch stride ", layout.batchStride,
                          ", for lines of ", getLineLength(), " elements");

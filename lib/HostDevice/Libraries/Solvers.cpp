@@ -123,6 +123,14 @@ static uint64_t factorLower(MatrixRef<T> a, int64_t order) {
   return 0;
 }
 
+/// cuSOLVER may use the triangle that it does not factor as its workspace.
+template <typename T>
+static void destroyUpper(MatrixRef<T> a, int64_t order) {
+  for (int64_t row = 0; row < order; ++row)
+    for (int64_t column = row + 1; column < order; ++column)
+      a(row, column) = std::nan("");
+}
+
 template <typename T>
 static void factor(const CholeskyStep &step, const View &matrices,
                    const View &info) {
@@ -130,7 +138,9 @@ static void factor(const CholeskyStep &step, const View &matrices,
   std::vector<uint64_t> failures;
   for (int64_t i = 0; i < step.batch; ++i) {
     MatrixRef<T> matrix = {a.data() + i * step.n * step.n, step.n};
-    failures.push_back(factorLower(matrix.transposeIf(!step.lower), step.n));
+    matrix = matrix.transposeIf(!step.lower);
+    failures.push_back(factorLower(matrix, step.n));
+    destroyUpper(matrix, step.n);
   }
   encode(step.type, matrices.data, a);
   encode(ElementType::S32, info.data, failures);

@@ -75,6 +75,15 @@ TEST_F(LibraryTest, MatmulFollowsStrides) {
              }));
 }
 
+TEST_F(LibraryTest, MatmulIgnoresTheStrideOfASingleRow) {
+  MatmulStep step = makeProduct();
+  step.m = 1;
+  step.lhs.leadingStride = step.result.leadingStride = 0;
+  EXPECT_TRUE(succeeds(run(step)));
+  EXPECT_EQ(download<float>(slice(step.result.buffer, 0, 8)),
+            (std::vector<float>{4, 5}));
+}
+
 TEST_F(LibraryTest, MatmulRoundsNarrowFloatsOnce) {
   // 256 + 1 + 1 is a bfloat, but 256 + 1 is not.
   MatmulStep step = {.m = 1,
@@ -224,6 +233,7 @@ TEST_F(LibraryTest, CholeskyFactorsEitherTriangleAndReportsFailure) {
     EXPECT_EQ(factor[0], Complex(2));
     EXPECT_EQ(factor[lower ? 2 : 1], Complex(1, lower ? 2 : -2));
     EXPECT_EQ(factor[3], Complex(3));
+    EXPECT_TRUE(std::isnan(factor[lower ? 1 : 2].real()));
     EXPECT_EQ(download<int>(step.info), (std::vector<int>{0, 2}));
   }
 }
