@@ -129,6 +129,12 @@ createCompiler(const HostOptions &options) {
 Result<std::vector<std::unique_ptr<Device>>>
 mlir::hlogpu::runtime::createHostDevices(uint32_t count,
                                          const HostOptions &options) {
+  // Each device writes to each other one, so memory grows with the square.
+  constexpr uint32_t kMaxDevices = 4096;
+  if (count > kMaxDevices)
+    return Status::error("the program needs ", count,
+                         " devices, but one process can have at most ",
+                         kMaxDevices, " host devices");
   HLOGPU_TRY_VALUE(compiler, createCompiler(options));
   std::vector<std::unique_ptr<Device>> devices;
   for (std::unique_ptr<Transport> &transport : createThreadTransports(count))

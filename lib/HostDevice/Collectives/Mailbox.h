@@ -17,14 +17,15 @@
 
 #include "HloGpu/HostDevice/Transport.h"
 
-#include <deque>
+#include <list>
+#include <map>
 
 namespace mlir::hlogpu::runtime::host {
 
 class Mailbox {
 public:
   explicit Mailbox(std::unique_ptr<Transport> transport)
-      : transport(std::move(transport)), peers(getSize()) {}
+      : transport(std::move(transport)) {}
 
   uint32_t getRank() const { return transport->getRank(); }
   uint32_t getSize() const { return transport->getSize(); }
@@ -52,7 +53,7 @@ private:
   };
 
   struct Peer {
-    std::deque<std::pair<Envelope, std::string>> unread;
+    std::list<std::pair<Envelope, std::string>> unread;
     uint64_t sent = 0, received = 0, finishedRuns = 0;
     bool failed = false;
   };
@@ -63,7 +64,8 @@ private:
   Status handleNextMessage(uint32_t awaited);
 
   std::unique_ptr<Transport> transport;
-  std::vector<Peer> peers;
+  /// Only those that this device has dealt with, since a group may be small.
+  std::map<uint32_t, Peer> peers;
   /// The numbers of the present run and of the present wait.
   uint64_t run = 0, wait = 0;
 };
