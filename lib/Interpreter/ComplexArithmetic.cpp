@@ -54,22 +54,6 @@ static Wide getAngle(const Wide &y, const Wide &x) {
   return -i * std::log((x + i * y) / std::sqrt(x * x + y * y));
 }
 
-static bool hasNan(const Wide &z) {
-  return std::isnan(z.real()) || std::isnan(z.imag());
-}
-
-static bool isLess(const Wide &x, const Wide &y) {
-  return x.real() == y.real() ? x.imag() < y.imag() : x.real() < y.real();
-}
-
-static Wide getMaximum(const Wide &x, const Wide &y) {
-  return !hasNan(x) && (hasNan(y) || isLess(x, y)) ? y : x;
-}
-
-static Wide getMinimum(const Wide &x, const Wide &y) {
-  return !hasNan(x) && (hasNan(y) || isLess(y, x)) ? y : x;
-}
-
 static Unary getUnary(StringRef name) {
   return llvm::StringSwitch<Unary>(name)
       .Case(CosineOp::getOperationName(), std::cos)
@@ -95,8 +79,6 @@ static Binary getBinary(StringRef name) {
       .Case(Atan2Op::getOperationName(), getAngle)
       .Case(DivideOp::getOperationName(),
             [](const Wide &x, const Wide &y) { return x / y; })
-      .Case(MaximumOp::getOperationName(), getMaximum)
-      .Case(MinimumOp::getOperationName(), getMinimum)
       .Case(PowerOp::getOperationName(), exponentiate)
       .Default(nullptr);
 }
@@ -108,6 +90,28 @@ static ElementFunction getPartwise(StringRef name, const Format &part) {
     const std::byte *imaginary[] = {x[0] + part.bytes, x[1] + part.bytes};
     onPart(y, x);
     onPart(y + part.bytes, imaginary);
+  };
+}
+
+static bool hasNan(Complex z) {
+  return std::isnan(z.real()) || std::isnan(z.imag());
+}
+
+static bool isLess(Complex x, Complex y) {
+  return x.real() == y.real() ? x.imag() < y.imag() : x.real() < y.real();
+}
+
+/// Returns `maximum` or `minimum`. Equal operands, and two with a NaN, are
+/// taken part by part, so that their order does not matter.
+static ElementFunction getExtremum(StringRef name, const Format &format) {
+  return [isMaximum = name == MaximumOp::getOperationName(),
+          partwise = getPartwise(name, format.getPart()),
+          &format](std::byte *y, const std::byte *const *x) {
+    Complex a = format.loadComplex(x[0]), b = format.loadComplex(x[1]);
+    if (a == b || (hasNan(a) && hasNan(b)))
+      return partwise(y, x);
+    bool takesB = !hasNan(a) && (hasNan(b) || isLess(a, b) == isMaximum);
+    format.storeComplex(y, takesB ? b : a);
   };
 }
 
@@ -131,6 +135,9 @@ ElementFunction interpreter::getComplexArithmetic(StringRef name,
   if (name == AddOp::getOperationName() ||
       name == SubtractOp::getOperationName())
     return getPartwise(name, format.getPart());
+  if (name == MaximumOp::getOperationName() ||
+      name == MinimumOp::getOperationName())
+    return getExtremum(name, format);
   if (name == MultiplyOp::getOperationName())
     return getProduct(format);
   if (Binary binary = getBinary(name))

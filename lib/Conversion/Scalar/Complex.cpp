@@ -134,10 +134,17 @@ static Expr compare(Direction direction, Complex z, Complex w) {
                 compare(direction, z.re, w.re));
 }
 
-/// Returns `z` if it has a NaN or lies in `direction` from `w`, and else `w`.
+/// Returns the operand that alone has a NaN, or that lies in `direction` from
+/// the other. A tie is settled part by part, so their order does not matter.
 static Complex pick(Direction direction, Complex z, Complex w) {
   auto hasNan = [](Complex x) { return isNan(x.re) | isNan(x.im); };
-  return select(hasNan(z) | (~hasNan(w) & compare(direction, z, w)), z, w);
+  auto wins = [&](Complex x, Complex y) {
+    return ~hasNan(y) & (hasNan(x) | compare(direction, x, y));
+  };
+  auto settle = direction == Direction::GT ? max : min;
+  Complex tie = {settle(z.re, w.re), settle(z.im, w.im)};
+  Complex rest = select(wins(w, z), w, tie);
+  return select(wins(z, w), z, rest);
 }
 
 //===----------------------------------------------------------------------===//
@@ -300,10 +307,10 @@ static Complex emitComplexResult(Operation *op, ArrayRef<Complex> operands) {
       .Case([&](SubtractOp) { return z - w; })
       .Case([&](MultiplyOp) { return z * w; })
       .Case([&](DivideOp) { return z / w; })
-      .Case([&](MaximumOp) { return pick(Direction::GE, z, w); })
-      .Case([&](MinimumOp) { return pick(Direction::LE, z, w); })
+      .Case([&](MaximumOp) { return pick(Direction::GT, z, w); })
+      .Case([&](MinimumOp) { return pick(Direction::LT, z, w); })
       .Case([&](ClampOp) {
-        return pick(Direction::LE, pick(Direction::GE, z, operands[1]), w);
+        return pick(Direction::LT, pick(Direction::GT, z, operands[1]), w);
       })
       .Case([&](PowerOp) { return power(z, w); })
       .Case([&](SqrtOp) { return squareRoot(z); })

@@ -22,10 +22,16 @@ BINARY = {
     "u": [*REAL, *BITWISE, *SHIFTS, "power", "mulhi"],
     "i": [*REAL, *BITWISE, *SHIFTS, "power", "mulhi"],
     "f": REAL,
-    "c": RING,
+    "c": [*RING, *RING, "maximum", "minimum"],
 }
 # XLA reads a large unsigned exponent as negative, and its reductions may drop the NaN of 0 / 0.
-UNFIT_FOR_XLA = {"u": ["mulhi", "power"], "i": ["mulhi"], "f": ["divide", "remainder"]}
+# It has no order of complex numbers.
+UNFIT_FOR_XLA = {
+    "c": ["maximum", "minimum"],
+    "u": ["mulhi", "power"],
+    "i": ["mulhi"],
+    "f": ["divide", "remainder"],
+}
 DIRECTIONS = ["EQ", "NE", "LT", "LE", "GT", "GE"]
 
 

@@ -165,6 +165,21 @@ TEST_F(Arithmetic, BitcastsPutLowBitsFirst) {
   EXPECT_HOLDS(convert({"2xui8", "[1, 2]"}, {"i16", "513"}, "bitcast_convert"));
 }
 
+TEST_F(Arithmetic, ComplexExtremaCommute) {
+  std::string type = "4xcomplex<f32>";
+  std::string x = "[(1.0, 9.0), (0.0, -0.0), (0x7FC00000, 1.0), "
+                  "(0x7FC00000, 1.0)]";
+  std::string y = "[(2.0, 0.0), (-0.0, 0.0), (5.0, 5.0), (0x7FC00000, 2.0)]";
+  std::string greater = "[(2.0, 0.0), (0.0, 0.0), (0x7FC00000, 1.0), "
+                        "(0x7FC00000, 2.0)]";
+  std::string less = "[(1.0, 9.0), (-0.0, -0.0), (0x7FC00000, 1.0), "
+                     "(0x7FC00000, 1.0)]";
+  EXPECT_HOLDS(apply("maximum", type, {x, y, greater}));
+  EXPECT_HOLDS(apply("maximum", type, {y, x, greater}));
+  EXPECT_HOLDS(apply("minimum", type, {x, y, less}));
+  EXPECT_HOLDS(apply("minimum", type, {y, x, less}));
+}
+
 TEST_F(Arithmetic, ComplexNumbers) {
   std::string type = "complex<f32>";
   EXPECT_HOLDS(
