@@ -95,8 +95,7 @@ public:
 
 private:
   LogicalResult check(const Status &status) {
-    return status.ok() ? success()
-                       : LogicalResult(emitError(loc, status.message()));
+    return emitIfFailed(status, loc.getContext());
   }
   Status setUp(const std::string &mpiModule);
   Status chooseDevice();
@@ -290,12 +289,9 @@ static std::string findMpiModule(const char *argv0) {
 
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
-  reportExhaustion("hlogpu-run");
   Flags flags;
-  cl::HideUnrelatedOptions(flags.category);
-  setVersionPrinter();
-  cl::ParseCommandLineOptions(argc, argv,
-                              "Compiles a tensor program and runs it\n");
+  startTool("hlogpu-run", "Compiles a tensor program and runs it\n",
+            flags.category, argc, argv);
 
   DialectRegistry registry;
   registerDialects(registry);
