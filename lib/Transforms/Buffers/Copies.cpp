@@ -92,6 +92,16 @@ static void separateTargets(PackOp pack) {
   separateUses(pack, targets);
 }
 
+/// Undoes CSE of arrays without a value, which are free to make but not to
+/// copy.
+static void separateUses(UninitializedOp shared) {
+  if (shared->hasOneUse())
+    return;
+  for (OpOperand &use : llvm::make_early_inc_range(shared->getUses()))
+    use.set(OpBuilder(use.getOwner()).clone(*shared)->getResult(0));
+  shared.erase();
+}
+
 static void copyOperands(const Lifetimes &lifetimes,
                          SmallVectorImpl<Operation *> &copies) {
   llvm::MapVector<Operation *, SmallVector<OpOperand *>> operandsOf;
@@ -203,6 +213,8 @@ StepGraph hlogpu::insertCopies(Block &block, const Boundary &boundary,
   for (Operation &op : block)
     TypeSwitch<Operation *>(&op).Case<FusionOp, PackOp>(
         [](auto kernel) { separateTargets(kernel); });
+  for (UninitializedOp op : llvm::to_vector(block.getOps<UninitializedOp>()))
+    separateUses(op);
 
   StepGraph graph(block, boundary);
   auto addCopies = [&](function_ref<void(const Lifetimes &)> add) {

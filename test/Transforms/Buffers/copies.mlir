@@ -199,3 +199,25 @@ func.func @branch_returns_read_only_input(%p: tensor<i1>, %x: tensor<8xf32>) -> 
   }
   return %y : tensor<8xf32>
 }
+
+// -----
+
+// An array without a value is made again, and not copied.
+// CHECK-LABEL: @shared_room
+// CHECK-NEXT: hlogpu.uninitialized {{.*}}<result
+// CHECK-NEXT: hlogpu.uninitialized {{.*}}<result
+// CHECK-NEXT: hlogpu.while
+func.func @shared_room() -> (tensor<8xf32>, tensor<8xf32>) {
+  %room = hlogpu.uninitialized : tensor<8xf32>
+  %filled:2 = hlogpu.while (%room, %room) trips 1 : tensor<8xf32>, tensor<8xf32> condition {
+  ^bb0(%a: tensor<8xf32>, %b: tensor<8xf32>):
+    %true = hlogpu.constant dense<true> : tensor<i1>
+    hlogpu.return %true : tensor<i1>
+  } body {
+  ^bb0(%a: tensor<8xf32>, %b: tensor<8xf32>):
+    %first = hlogpu.iota 0 : tensor<8xf32>
+    %second = hlogpu.negate %first : tensor<8xf32>
+    hlogpu.return %first, %second : tensor<8xf32>, tensor<8xf32>
+  }
+  return %filled#0, %filled#1 : tensor<8xf32>, tensor<8xf32>
+}
