@@ -8,13 +8,18 @@
 
 #include "HloGpu/Analysis/KernelShape.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/ProgramStack.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace mlir::hlogpu;
 
-/// A thread's stack has room for this many levels of `emit`. The fusion passes
-/// put no more ops than that in a fusion, unless told to.
-static constexpr int64_t kMaxNesting = 1024;
+/// MLIR walks regions by recursion, so they cannot nest without bound.
+static constexpr int64_t kMaxNesting = 10000;
+
+/// `emit` moves to a new stack after this many levels.
+static constexpr int64_t kLevelsPerStack = 256;
+static constexpr unsigned kStackBytes = 8 << 20;
 
 Values hlogpu::join(ArrayRef<Values> tuples) {
   Values values;
@@ -116,7 +121,7 @@ Values ElementEmitter::emit(Value tensor, ArrayRef<AffineExpr> positions) {
     if (missing.empty())
       continue;
     if (request.expanded) {
-      compute(request.tensor, missing);
+      computeNested(request.tensor, missing);
       continue;
     }
     stack.push_back({request.tensor, missing, /*expanded=*/true});
@@ -143,6 +148,14 @@ ElementEmitter::emitTuples(ValueRange tensors, ArrayRef<AffineExpr> positions) {
          llvm::zip_equal(tuples, emit(tensor, positions)))
       tuple.push_back(element);
   return tuples;
+}
+
+void ElementEmitter::computeNested(Value tensor,
+                                   ArrayRef<AffineExpr> positions) {
+  llvm::SaveAndRestore deeper(nesting, nesting + 1);
+  if (nesting % kLevelsPerStack != 0)
+    return compute(tensor, positions);
+  llvm::runOnNewStack(kStackBytes, [&] { compute(tensor, positions); });
 }
 
 void ElementEmitter::compute(Value tensor, ArrayRef<AffineExpr> positions) {

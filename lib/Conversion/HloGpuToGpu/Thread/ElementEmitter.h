@@ -72,6 +72,7 @@ private:
   Positions getPositions(OpOperand &use, ArrayRef<AffineExpr> positions);
   SmallVector<Access> getAccesses(OpOperand &use,
                                   ArrayRef<AffineExpr> positions);
+  void computeNested(Value tensor, ArrayRef<AffineExpr> positions);
   void compute(Value tensor, ArrayRef<AffineExpr> positions);
   Tuples computeOp(Operation *op, ArrayRef<AffineExpr> positions);
 
@@ -104,6 +105,7 @@ private:
   GlobalMemory &memory;
   const Member &member;
   DenseMap<std::pair<Value, AffineExpr>, Value> elements;
+  int64_t nesting = 0;
 };
 
 /// Returns the tuples one after another.
