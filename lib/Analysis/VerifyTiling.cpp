@@ -11,6 +11,9 @@
 using namespace mlir;
 using namespace mlir::hlogpu;
 
+/// Each element has its own code, so more than this would never compile.
+static constexpr int64_t kMaxElementsPerThread = 1 << 16;
+
 /// Returns the number that a tiling's vector must divide, or 0 for any.
 static int64_t getAlignment(FusionOp fusion, const KernelShape &shape,
                             TilingAttr tiling) {
@@ -50,6 +53,10 @@ LogicalResult hlogpu::verifyTiling(FusionOp fusion, const KernelShape &shape,
     return fusion.emitError(
         "the tiling's threads and width must be powers of "
         "two, with whole warps and whole groups in a block");
+  if (tiling.getVector() * tiling.getUnroll() > kMaxElementsPerThread)
+    return fusion.emitError("the tiling's vector times its unroll must be at "
+                            "most ")
+           << kMaxElementsPerThread;
   int64_t alignment = getAlignment(fusion, shape, tiling);
   if (alignment % tiling.getVector() != 0)
     return fusion.emitError("the tiling's vector, ")

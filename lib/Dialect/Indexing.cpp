@@ -173,7 +173,7 @@ SmallVector<IndexingMap> GatherOp::getIndexingMaps() {
        llvm::zip_equal(dims.getOperandBatch(), dims.getIndicesBatch()))
     operand.index[dim] = getIndicesIndex(zero)[indicesDim];
   for (auto [component, dim] : llvm::enumerate(dims.getIndexed())) {
-    // A collapsed dimension reads one element even if its slice size is 0.
+    // A size of 0 goes with an empty result, and must still give a range.
     int64_t size = std::max<int64_t>(getSizes()[dim], 1);
     IndexSymbol start{{0, shape[dim] - size},
                       /*operand=*/1,

@@ -120,3 +120,16 @@ func.func @array_in_a_region(%x: tensor<8xi32>) {
   }
   return
 }
+
+// -----
+
+func.func @main(%x: tensor<8xf32>) {
+  // expected-error @+1 {{the tiling's vector times its unroll must be at most 65536}}
+  %y = hlogpu.fusion (%x) tiling <loop, threads = 32, vector = 1024, unroll = 1024>
+      : (tensor<8xf32>) -> tensor<8xf32> {
+  ^bb0(%a: tensor<8xf32>):
+    %b = hlogpu.negate %a : tensor<8xf32>
+    hlogpu.return %b : tensor<8xf32>
+  }
+  return
+}
