@@ -49,7 +49,15 @@ def pipeline(w: Workspace) -> None:
 
 
 def passes(w: Workspace) -> None:
-    source = optimise(w, draw_any_order(Random(w.program.seed)))
+    order = draw_any_order(Random(w.program.seed))
+    try:
+        source = optimise(w, order)
+    except Failure as failure:
+        # hlogpu-expand wants the calls in reducers and comparators inlined.
+        if "'func.call' is not supported in a region" not in failure.message:
+            raise
+        w.commands.clear()
+        source = optimise(w, ["--hlogpu-simplify", *order])
     interpret(w, "program.hlo", "want")
     run_on_host(w, source, "--output-dir=got")
     w.compare("got", "want")
