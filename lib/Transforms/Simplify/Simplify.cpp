@@ -117,6 +117,16 @@ static bool runRound(Region &region, const FrozenRewritePatternSet &patterns) {
   return changed;
 }
 
+/// Dissolves the fusions that inlining has brought into a scalar region, where
+/// nothing is launched.
+static void dissolveScalarFusions(Region &region) {
+  IRRewriter rewriter(region.getContext());
+  region.walk([&](Operation *op) {
+    if (isa<FusionOp, PackOp>(op) && op->getParentWithTrait<ScalarRegions>())
+      replaceWithRegion(rewriter, op, op->getRegion(0), op->getOperands());
+  });
+}
+
 void hlogpu::simplifyRegions(ArrayRef<Region *> regions,
                              const SimplifyPassOptions &options) {
   if (regions.empty())
@@ -134,10 +144,12 @@ void hlogpu::simplifyRegions(ArrayRef<Region *> regions,
   populateScalarRegionPatterns(patterns);
   FrozenRewritePatternSet frozen(std::move(patterns));
 
-  for (Region *region : regions)
+  for (Region *region : regions) {
+    dissolveScalarFusions(*region);
     for (int round = 0; round < kMaxRounds; ++round)
       if (!runRound(*region, frozen))
         break;
+  }
 }
 
 static void dissolveUntiledFusions(ModuleOp module) {

@@ -19,6 +19,27 @@ func.func @reshapes_in_a_reducer(%x: tensor<8xf32>, %init: tensor<f32>) -> tenso
 
 // -----
 
+// A called function that was fused before it was inlined leaves this.
+// CHECK-LABEL: @kernel_in_a_reducer(
+// CHECK: ^bb0
+// CHECK-NEXT: hlogpu.add {{.*}} : tensor<f32>
+// CHECK-NEXT: hlogpu.return
+func.func @kernel_in_a_reducer(%x: tensor<8xf32>, %init: tensor<f32>) -> tensor<f32> {
+  %0 = hlogpu.reduce (%x) init(%init) over [0] : (tensor<8xf32>, tensor<f32>) -> tensor<f32> {
+  ^bb0(%a: tensor<f32>, %b: tensor<f32>):
+    %1 = hlogpu.fusion (%a, %b) tiling <loop, threads = 32, vector = 1>
+        : (tensor<f32>, tensor<f32>) -> tensor<f32> {
+    ^bb0(%c: tensor<f32>, %d: tensor<f32>):
+      %2 = hlogpu.add %c, %d : tensor<f32>
+      hlogpu.return %2 : tensor<f32>
+    }
+    hlogpu.return %1 : tensor<f32>
+  }
+  return %0 : tensor<f32>
+}
+
+// -----
+
 func.func @table_in_a_map(%x: tensor<8xi32>) -> tensor<8xi32> {
   %0 = hlogpu.map (%x) : (tensor<8xi32>) -> tensor<8xi32> {
   ^bb0(%a: tensor<i32>):
