@@ -132,9 +132,14 @@ class Executable:
         runner = self._runners[key]
 
         pairs = enumerate(zip(inputs, self.parameters, strict=True))
-        results = runner.run(
-            [to_input(array, type, i, runner.stream) for i, (array, type) in pairs]
-        )
+        arrays = [to_input(array, type, i, runner.stream) for i, (array, type) in pairs]
+        try:
+            results = runner.run(arrays)
+        except RunError:
+            # Devices that have given up a collective take part in no later one.
+            if self.num_devices > 1:
+                self._runners.pop(key, None)
+            raise
         axis = (self.num_devices,) if self.num_devices > 1 else ()
         return [
             from_result(result, element_type, axis + shape)

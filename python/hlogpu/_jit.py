@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, ParamSpec, Protocol, TypeVar, Unpack, cast, overload
 
 from ._compiler import CompileOptions, check_options
@@ -56,6 +56,8 @@ def jit(fun: Callable[..., Any] | None = None, /, **options: Any) -> Any:
 
     HloGpu compiles `fun` once for each signature, and JAX runs the result as one foreign call.
     """
+    # JAX gets some options twice, which an iterator would not survive.
+    options = {k: tuple(v) if isinstance(v, Iterator) else v for k, v in options.items()}
     jax_names = JitOptions.__annotations__.keys() - CompileOptions.__annotations__.keys()
     ours = cast(CompileOptions, {k: v for k, v in options.items() if k not in jax_names})
     check_options(ours, "jit")

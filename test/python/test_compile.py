@@ -165,6 +165,19 @@ def test_custom_calls():
         assert executable.run([21], device="host", custom_calls=[TARGETS]) == [42]
 
 
+@pytest.mark.skipif(not TARGETS.exists(), reason="needs the build's custom call targets")
+def test_replicas_run_again_after_a_failure():
+    executable = hlogpu.compile("""HloModule m, replica_count=2 ENTRY e {
+        x = u32[] parameter(0)
+        y = u32[] custom-call(x), custom_call_target="fail.on.zero"
+        ROOT z = u32[] collective-permute(y), source_target_pairs={{0,1},{1,0}}
+    }""")
+    with pytest.raises(hlogpu.RunError, match="the operand is zero"):
+        executable.run([np.uint32([0, 1])], device="host", custom_calls=[TARGETS])
+    results = executable.run([np.uint32([1, 2])], device="host", custom_calls=[TARGETS])
+    assert_same(results, [np.uint32([2, 1])])
+
+
 def test_save_and_load(scale, tmp_path):
     path = tmp_path / "scale.hlogpu"
     scale.save(path)

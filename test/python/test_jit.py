@@ -400,3 +400,8 @@ def test_says_once_that_it_has_no_gpu():
         JAX_PLATFORMS="cpu",
     )
     assert errors.count("HostDeviceWarning: HloGpu has no GPU") == 1
+
+
+def test_static_names_from_an_iterator():
+    repeat = hlogpu.jit(lambda x, n: jnp.tile(x, n), static_argnames=iter(["n"]))
+    assert repeat(jnp.arange(2), n=2).tolist() == [0, 1, 0, 1]

@@ -26,4 +26,9 @@ extern "C" const char *hlogpu_host_die_unless_zero(const HloGpuCall *call) {
   return nullptr;
 }
 
+extern "C" const char *hlogpu_host_fail_on_zero(const HloGpuCall *call) {
+  getScalar(call->results) = getScalar(call->operands);
+  return getScalar(call->operands) == 0 ? "the operand is zero" : nullptr;
+}
+
 // NOLINTEND(readability-identifier-naming)
