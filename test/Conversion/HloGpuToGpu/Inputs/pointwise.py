@@ -53,6 +53,7 @@ DIRECTIONS = ["eq", "ne", "lt", "le", "gt", "ge"]
 def integer_edges(width: int) -> list[int]:
     top = 1 << (width - 1)
     small = [0, 1, 2, 3, 7, 63, 64, 65, width - 1, width, width + 1, top - 1, top, 2 * top // 3]
+    small.append(1 << width // 2)
     return small + [-value % (2 * top) for value in (1, 2, 3, 64, top - 1)]
 
 
