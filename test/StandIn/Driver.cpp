@@ -274,6 +274,9 @@ int cuStreamWaitEvent(Handle stream, Handle event, unsigned flags) {
     get<Stream>(stream).requireNoCapture();
     const Event &awaited = get<Event>(event);
     require(awaited.stream != nullptr, "the event was never recorded");
+    // A stream is in order with itself, and must not come to own itself.
+    if (awaited.stream.get() == &get<Stream>(stream))
+      return;
     get<Stream>(stream).enqueue(
         {{}, [other = awaited.stream, position = awaited.position] {
            return other->advance(position);

@@ -69,11 +69,20 @@ Status BlockRunner::prepare() {
   return {};
 }
 
+/// UBSan would look for a signature in front of the kernel, where the JIT may
+/// have mapped nothing.
+#ifdef __clang__
+[[clang::no_sanitize("function")]]
+#endif
+static void callKernel(const Launch &launch, Thread &thread) {
+  launch.kernel.entry(launch.arguments, &thread);
+}
+
 void BlockRunner::runThread(void *argument) {
   auto *lane = static_cast<Lane *>(argument);
   const Launch &launch = *lane->thread.runner->launch;
   while (true) {
-    launch.kernel.entry(launch.arguments, &lane->thread);
+    callKernel(launch, lane->thread);
     lane->state = State::Exited;
     lane->fiber->suspend();
   }
@@ -88,7 +97,7 @@ void BlockRunner::runAllThreads(void *argument) {
     for (uint32_t index = 0; index < calls; ++index) {
       thread.index = index;
       thread.lane = index % kWarpSize;
-      launch.kernel.entry(launch.arguments, &thread);
+      callKernel(launch, thread);
     }
     lane->state = State::Exited;
     lane->fiber->suspend();
