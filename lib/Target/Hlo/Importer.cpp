@@ -63,7 +63,7 @@ Node *Importer::makeArray(Value array) {
 }
 
 Node *Importer::makeTuple(ArrayRef<Node *> elements) {
-  if (source.hasFailed())
+  if (llvm::is_contained(elements, nullptr))
     return nullptr;
   Node tuple;
   tuple.elements.assign(elements);

@@ -77,8 +77,10 @@ public:
   ModuleOp getModule() const { return *module; }
   const Partitioning &getPartitioning() const { return partitioning; }
 
+  /// These give null for a part that is null, as it is after an error.
   Node *makeArray(Value array);
   Node *makeTuple(ArrayRef<Node *> elements);
+
   Node *makeNode(Node node) { return &nodes.emplace_back(std::move(node)); }
   /// Returns a tree of `shape`, whose arrays `next` supplies in order.
   Node *makeTree(const Shape &shape, function_ref<Value()> next);

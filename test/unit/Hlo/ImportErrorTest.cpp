@@ -204,6 +204,13 @@ TEST_F(ImportError, RewrittenInstructions) {
       "bitcast: ");
 }
 
+TEST_F(ImportError, CustomCallsWithoutShape) {
+  for (StringRef target : {"__cublas$gemm", "TopK", "AllocateBuffer", "mine"})
+    expectErrorIn(
+        formatv(R"(y = custom-call(x), custom_call_target="{0}")", target),
+        "custom-call: expected a shape before the opcode");
+}
+
 TEST_F(ImportError, LimitsOnSize) {
   expectErrorIn("y = f32[4294967296,4294967296] iota()",
                 "element count overflows");
