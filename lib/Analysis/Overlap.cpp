@@ -7,6 +7,7 @@
 #include "HloGpu/Analysis/Overlap.h"
 
 #include "HloGpu/Analysis/CostModel.h"
+#include "HloGpu/Dialect/Program.h"
 
 using namespace mlir;
 using namespace mlir::hlogpu;
@@ -25,13 +26,12 @@ void Timeline::waitUntil(double time) {
 void Timeline::run(Operation *step, double seconds) {
   if (isa<DoneOp>(step))
     return waitUntil(getExchange(step).end);
-  auto collective = dyn_cast<CollectiveOpInterface>(step);
-  if (!collective) {
+  if (!isa<CollectiveOpInterface>(step)) {
     now += seconds;
     return;
   }
   linkFree = std::max(now, linkFree) + seconds;
-  if (collective.getStart())
+  if (getDone(step))
     started[step] = {now, linkFree};
   else
     waitUntil(linkFree);

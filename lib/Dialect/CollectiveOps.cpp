@@ -24,12 +24,15 @@ static bool hasDeviceCounts(Operation *op) {
 }
 
 /// Checks that one `done` in the start's block is all that reads its results.
+/// There may be none, since any pass may erase a `done` that is dead.
 static LogicalResult verifyStart(Operation *op) {
   for (OpResult result : op->getResults()) {
     SmallVector<Operation *, 1> readers;
     for (OpOperand &use : result.getUses())
       if (!isControlUse(use))
         readers.push_back(use.getOwner());
+    if (readers.empty())
+      continue;
     if (readers.size() != 1 || !isa<DoneOp>(readers.front()) ||
         readers.front()->getBlock() != op->getBlock())
       return op->emitOpError()

@@ -169,9 +169,7 @@ void Lowering::lower(AllToAllOp exchange) {
                            exchange.getProperties());
     results.push_back(single.getResult(0));
   }
-  if (exchange.getStart()) {
-    Operation *done =
-        *llvm::find_if(exchange->getUsers(), llvm::IsaPred<DoneOp>);
+  if (DoneOp done = getDone(exchange)) {
     rewriter.setInsertionPoint(done);
     rewriter.replaceOp(
         done, llvm::map_to_vector(results, [&](Value started) {

@@ -104,6 +104,14 @@ bool hlogpu::hasControlDependencies(Operation *op) {
          llvm::any_of(op->getUses(), isControlUse);
 }
 
+DoneOp hlogpu::getDone(Operation *op) {
+  if (isa<CollectiveOpInterface>(op))
+    for (Operation *user : op->getUsers())
+      if (auto done = dyn_cast<DoneOp>(user))
+        return done;
+  return nullptr;
+}
+
 OpOperand *hlogpu::getForwardedOperand(OpResult result) {
   Operation *op = result.getOwner();
   if (isa<ReshapeOp, AfterOp, OptimizationBarrierOp, DoneOp>(op))

@@ -214,10 +214,10 @@ func.func @permute_two_sources(%x: tensor<4xf32>) {
 
 // -----
 
-func.func @start_without_done(%x: tensor<4xf32>) {
+func.func @start_read_without_done(%x: tensor<4xf32>) -> tensor<4xf32> {
   // expected-error @+1 {{result 0 of a start must be read only by one 'hlogpu.done' in its block}}
   %0 = hlogpu.collective_permute start (%x) pairs [] : (tensor<4xf32>) -> tensor<4xf32>
-  return
+  return %0 : tensor<4xf32>
 }
 
 // -----

@@ -50,7 +50,8 @@ def HloGpu_AllReduceOp : HloGpu_ReducingCollectiveOp<"all_reduce",
     `replica * partitions + partition`.
 
     With `start`, this and every other collective only starts the exchange,
-    and one `done` takes all its results.
+    and one `done` takes all its results. A start that nothing reads needs no
+    `done`, and then finishes where it stands.
 
     ```mlir
     %y = hlogpu.all_reduce start (%x) groups [[0, 1], [2, 3]]

@@ -39,6 +39,10 @@ bool isControlUse(OpOperand &use);
 /// Returns whether `op` has a control predecessor or a control successor.
 bool hasControlDependencies(Operation *op);
 
+/// Returns the `done` that waits for `op`, or null if `op` is no start or
+/// nothing reads it.
+DoneOp getDone(Operation *op);
+
 /// Returns the operand whose buffer `result` shares because its op runs no
 /// code, as for a reshape, `after`, a barrier or `done`. Otherwise null.
 OpOperand *getForwardedOperand(OpResult result);

@@ -228,7 +228,7 @@ LogicalResult StepWriter::write(CustomCallOp op, Steps &steps) {
 
 LogicalResult StepWriter::write(CollectiveOpInterface op, Steps &steps) {
   FailureOr<runtime::CollectiveStep> step = getStep(op);
-  if (succeeded(step) && op.getStart())
+  if (succeeded(step) && getDone(op))
     step->ticket = tickets.try_emplace(op, tickets.size()).first->second;
   return append(steps, op, std::move(step));
 }

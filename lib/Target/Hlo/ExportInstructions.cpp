@@ -250,8 +250,7 @@ void BlockWriter::writeOp(Operation *op) {
   if (auto after = dyn_cast<AfterOp>(op))
     return writeAfter(after);
 
-  auto collective = dyn_cast<CollectiveOpInterface>(op);
-  bool isStart = collective && collective.getStart();
+  bool isStart = bool(getDone(op));
   std::string opcode = getOpcode(op) + (isStart ? "-start" : "");
   if (isa<DoneOp>(op))
     opcode = getOpcode(op->getOperand(0).getDefiningOp()) + "-done";

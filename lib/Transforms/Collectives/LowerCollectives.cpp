@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "HloGpu/Dialect/Program.h"
 #include "HloGpu/Transforms/Collectives/Passes.h"
 #include "HloGpu/Transforms/Utils/ArrayBuilder.h"
 #include "HloGpu/Transforms/Utils/Remarks.h"
@@ -69,11 +70,9 @@ public:
     if (!matches(op))
       return failure();
     // What is done to the results cannot come between a start and its done.
-    if (op.getStart()) {
-      rewriter.replaceOp(*llvm::find_if(op->getUsers(), llvm::IsaPred<DoneOp>),
-                         op->getResults());
-      rewriter.modifyOpInPlace(op, [&] { op.setStart(false); });
-    }
+    if (DoneOp done = getDone(op))
+      rewriter.replaceOp(done, op->getResults());
+    rewriter.modifyOpInPlace(op, [&] { op.setStart(false); });
     rewriter.replaceOp(op, lower(rewriter, op));
     return success();
   }

@@ -94,11 +94,10 @@ void UseLibrariesPass::convertDots(RewriterBase &rewriter, Block &block) const {
     convertToMatmul(rewriter, dot, minPaddedReuse);
 }
 
-/// Ops with regions stay, since their blocks may be yet to visit. So does a
-/// done, whose start may be such an op.
+/// Ops with regions stay, since their blocks may be yet to visit.
 static void eraseDeadOps(Block &block) {
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block)))
-    if (op.getNumRegions() == 0 && !isa<DoneOp>(op) && isOpTriviallyDead(&op))
+    if (op.getNumRegions() == 0 && isOpTriviallyDead(&op))
       op.erase();
 }
 

@@ -6,6 +6,8 @@
 
 #include "Sweeps.h"
 
+#include "HloGpu/Dialect/Program.h"
+
 #include <queue>
 
 using namespace mlir;
@@ -51,8 +53,8 @@ static Placement getPlacement(Operation *op, bool moveCollectives) {
     return call.getSchedule();
   if (!moveCollectives)
     return Placement::Any;
-  if (auto collective = dyn_cast<CollectiveOpInterface>(op))
-    return collective.getStart() ? Placement::Earliest : Placement::Any;
+  if (getDone(op))
+    return Placement::Earliest;
   return isa<DoneOp>(op) ? Placement::Latest : Placement::Any;
 }
 

@@ -32,6 +32,8 @@ struct ReplaceEmptyResults : RewritePattern {
       return failure();
     if (isa<AfterOp, OptimizationBarrierOp>(op))
       return rewriter.notifyMatchFailure(op, "it orders ops through a token");
+    if (getDone(op))
+      return rewriter.notifyMatchFailure(op, "its done needs it");
     SmallVector<Value> constants;
     ArrayBuilder builder(rewriter, op->getLoc());
     for (Value result : op->getResults())

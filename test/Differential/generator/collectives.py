@@ -79,7 +79,10 @@ def all_reduce(b: Builder) -> list[Node]:
         for each in [x, *(b.like(x) for _ in range(b.one_of(0, 1, 2)))]
     ]
     if kind == "all-reduce-start":
-        results = [pin(b.map("all-reduce-done", started)) for started in results]
+        starts, results = results, [pin(b.map("all-reduce-done", each)) for each in results]
+        if b.chance(0.3):
+            results.append(pin(b.map("copy", b.like(results[0]))))
+            results[-1].predecessors = [b.one_of(*starts)]
     if len(results) == 1 or b.chance(0.4):
         return results
     lhs, rhs = map(draw_view(b, results[0]), results[:2])

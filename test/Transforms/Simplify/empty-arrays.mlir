@@ -77,3 +77,14 @@ func.func @empty_carry(%x: !x, %none: !none) -> (!x, !none) {
   }
   return %0#0, %0#1 : !x, !none
 }
+
+// CHECK-LABEL: @empty_start(
+// CHECK: hlogpu.collective_permute start
+// CHECK: hlogpu.done
+func.func @empty_start(%x: !x, %none: !none) -> !x {
+  %0 = hlogpu.collective_permute start (%none) pairs [] : (!none) -> !none
+  %1 = hlogpu.done %0 : !none
+  %2 = hlogpu.after %x[%1 : !none] : !x
+  %3 = hlogpu.negate %2 : !x
+  return %3 : !x
+}
