@@ -1,6 +1,6 @@
-"""The layers, models and optimisers that the workloads are made of, in JAX."""
+"""The layers, models and optimisers that the benchmark programs share, in JAX."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import jax
@@ -11,42 +11,53 @@ from jax import lax
 Tree = Any
 
 F32, BF16, I32 = jnp.float32, jnp.bfloat16, jnp.int32
+#: The data of a random key.
+SEED = jax.ShapeDtypeStruct((2,), jnp.uint32)
 
 
 def spec(*shape: int, dtype: object = F32) -> Tree:
     return jax.ShapeDtypeStruct(shape, dtype)
 
 
-def gpt_params(layers: int, width: int, vocab: int, context: int) -> Tree:
-    def dense(rows: int, columns: int) -> Tree:
-        return spec(rows, columns), spec(columns)
+def half(*shape: int) -> Tree:
+    return spec(*shape, dtype=BF16)
 
+
+def with_bias(*shape: int, dtype: object = F32) -> Tree:
+    """Returns the types of a layer's weights and its bias."""
+    return spec(*shape, dtype=dtype), spec(shape[-1], dtype=dtype)
+
+
+def gpt_params(layers: int, width: int, vocab: int, context: int) -> Tree:
     ln = spec(width), spec(width)
     block = {
         "ln1": ln,
-        "qkv": dense(width, 3 * width),
-        "proj": dense(width, width),
+        "qkv": with_bias(width, 3 * width),
+        "proj": with_bias(width, width),
         "ln2": ln,
-        "up": dense(width, 4 * width),
-        "down": dense(4 * width, width),
+        "up": with_bias(width, 4 * width),
+        "down": with_bias(4 * width, width),
     }
     tables = {"tok": spec(vocab, width), "pos": spec(context, width)}
     return tables | {"ln": ln, "blocks": [block] * layers}
 
 
-def resnet50_params(base: int) -> Tree:
-    def conv_bn(k: int, cin: int, cout: int) -> Tree:
-        return [spec(k, k, cin, cout), spec(cout), spec(cout)]
+def conv_bn_params(k: int, cin: int, cout: int, dtype: object = F32) -> Tree:
+    return *with_bias(k, k, cin, cout, dtype=dtype), spec(cout, dtype=dtype)
 
-    params, cin = conv_bn(7, 3, base), base
-    for stage, blocks in enumerate((3, 4, 6, 3)):
-        mid = base << stage
-        for block in range(blocks):
-            params += conv_bn(1, cin, mid) + conv_bn(3, mid, mid) + conv_bn(1, mid, 4 * mid)
-            if block == 0:
-                params += conv_bn(1, cin, 4 * mid)
+
+def resnet_params(base: int, depths: Sequence[int] = (3, 4, 6, 3)) -> Tree:
+    """Returns the stem, the blocks of each stage, and the head. The default is ResNet-50."""
+    stages, cin = [], base
+    for stage, depth in enumerate(depths):
+        mid, blocks = base << stage, []
+        for block in range(depth):
+            shapes = [(1, cin, mid), (3, mid, mid), (1, mid, 4 * mid)]
+            shortcut = [(1, cin, 4 * mid)] if block == 0 else []
+            blocks.append([conv_bn_params(*shape) for shape in shapes + shortcut])
             cin = 4 * mid
-    return params + [spec(cin, 1000), spec(1000)]
+        stages.append(blocks)
+    return conv_bn_params(7, 3, base), stages, with_bias(cin, 1000)
 
 
 def map3(function: Callable[..., Tree], *trees: Tree) -> Tree:
@@ -88,6 +99,11 @@ def norm(x: Tree, scale: Tree, bias: Tree) -> Tree:
     return (y * lax.rsqrt((y * y).mean(-1, keepdims=True) + 1e-5) * scale + bias).astype(x.dtype)
 
 
+def rms_norm(x: Tree, scale: Tree, epsilon: float = 1e-5) -> Tree:
+    y = x.astype(F32)
+    return (y * lax.rsqrt((y * y).mean(-1, keepdims=True) + epsilon)).astype(x.dtype) * scale
+
+
 def rotate(x: Tree, angle: Tree) -> Tree:
     a, b = jnp.split(x.astype(F32), 2, -1)
     cos, sin = jnp.cos(angle), jnp.sin(angle)
@@ -101,6 +117,27 @@ def token_loss(logits: Tree, labels: Tree) -> Tree:
 
 def linear(x: Tree, layer: Tree) -> Tree:
     return x @ layer[0] + layer[1]
+
+
+def conv(x: Tree, weights: Tree, stride: int = 1, groups: int = 1, padding: str = "SAME") -> Tree:
+    """Convolves in two or three dimensions, with the channels last."""
+    space = "DHW"[5 - x.ndim :]
+    return lax.conv_general_dilated(
+        x,
+        weights,
+        [stride] * len(space),
+        padding,
+        feature_group_count=groups,
+        dimension_numbers=(f"N{space}C", f"{space}IO", f"N{space}C"),
+    )
+
+
+def biased_conv(x: Tree, layer: Tree) -> Tree:
+    return conv(x, layer[0]) + layer[1]
+
+
+def dropout(key: Tree, x: Tree) -> Tree:
+    return jnp.where(jax.random.bernoulli(key, 0.9, x.shape), x / 0.9, 0).astype(x.dtype)
 
 
 def gpt_loss(params: Tree, tokens: Tree, labels: Tree, heads: int) -> Tree:

@@ -2,31 +2,18 @@
 """Writes the benchmark programs as the HLO text that JAX hands to XLA. Needs JAX, but no GPU."""
 
 import argparse
-import itertools
-import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import jax
 import jax.numpy as jnp
 import networks as nn
 from inputs import Inputs
 from jax import lax
-from networks import BF16, F32, I32, Tree, spec
+from lowering import Program, write_programs
+from networks import BF16, I32, Tree, spec
 
-REPLICAS = 4
 POSITIVE = Inputs(floats="positive")
-
-
-@dataclass(frozen=True)
-class Program:
-    function: Callable[..., Tree]
-    arguments: Sequence[Tree]
-    donated: Sequence[int] = ()
-    inputs: Inputs = Inputs()
-    replicas: int = 1
 
 
 # Many small tensors: horizontal fusion and variadic ops.
@@ -61,11 +48,11 @@ def adamw_gpt2(width: int = 768, vocab: int = 50257) -> Program:
 
 
 def clipped_adamw_resnet50(base: int = 64) -> Program:
-    return optimiser(nn.clipped_adamw, nn.resnet50_params(base))
+    return optimiser(nn.clipped_adamw, jax.tree.leaves(nn.resnet_params(base)))
 
 
 def lamb_resnet50(base: int = 64) -> Program:
-    return optimiser(nn.lamb, nn.resnet50_params(base))
+    return optimiser(nn.lamb, jax.tree.leaves(nn.resnet_params(base)))
 
 
 def concat_1000() -> Program:
@@ -100,8 +87,7 @@ def softmax(rows: int = 16384) -> Program:
 def residual_rmsnorm(rows: int = 16384) -> Program:
     def layer(x: Tree, r: Tree, w: Tree) -> Tree:
         x += r
-        y = x.astype(F32)
-        return x, (y * lax.rsqrt((y * y).mean(-1, keepdims=True) + 1e-6)).astype(BF16) * w
+        return x, nn.rms_norm(x, w, epsilon=1e-6)
 
     x = spec(rows, 4096, dtype=BF16)
     return Program(layer, [x, x, spec(4096, dtype=BF16)])
@@ -167,7 +153,7 @@ def accumulated_gradients() -> Program:
         return jax.tree.map(lambda p, *g: p - 0.5 * sum(g[1:], g[0]), layers, *grads)
 
     layers, data = [(spec(2048, 2048), spec(2048))] * 6, spec(4, 512, 2048)
-    return Program(step, [layers, data, data], inputs=Inputs("small"), replicas=REPLICAS)
+    return Program(step, [layers, data, data], inputs=Inputs("small"), replicas=4)
 
 
 Sizes = dict[Callable[..., Program], dict[str, int]]
@@ -195,40 +181,13 @@ SIZES: dict[str, Sizes] = {
 }
 
 
-def lower_replicated(program: Program) -> str:
-    mesh, whole = jax.make_mesh((program.replicas,), ("replica",)), jax.sharding.PartitionSpec()
-    step = jax.shard_map(
-        program.function, mesh=mesh, in_specs=whole, out_specs=whole, check_vma=False
-    )
-    # Keep the per-replica body, and drop the entry computation that only shards its arguments.
-    text = jax.jit(step).lower(*program.arguments).as_text("hlo")
-    body = text.split("\nENTRY ")[0].split("\n", 1)[1]
-    # JAX writes channel 1 on every collective, and XLA needs them distinct.
-    channels = itertools.count(1)
-    body = re.sub(r"channel_id=\d+", lambda _: f"channel_id={next(channels)}", body)
-    helpers, entry = body.rstrip().rsplit("\n\n", 1)
-    return f"HloModule jit_step, replica_count={program.replicas}\n{helpers}\n\nENTRY {entry}\n"
-
-
-def lower(program: Program) -> Any:
-    if program.replicas > 1:
-        return lower_replicated(program)
-    function = jax.jit(program.function, donate_argnums=program.donated, keep_unused=True)
-    return function.lower(*program.arguments).as_text("hlo")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="gets NAME.hlo for each workload")
     parser.add_argument("--size", choices=SIZES, default="full")
     args = parser.parse_args()
-    jax.config.update("jax_platforms", "cpu")
-    jax.config.update("jax_num_cpu_devices", REPLICAS)
-    args.folder.mkdir(parents=True, exist_ok=True)
-    for build, size in SIZES[args.size].items():
-        program = build(**size)
-        text = f"{program.inputs.to_comment()}\n{lower(program)}"
-        (args.folder / f"{build.__name__}.hlo").write_text(text)
+    programs = {build.__name__: build(**size) for build, size in SIZES[args.size].items()}
+    write_programs(programs, args.folder)
 
 
 if __name__ == "__main__":
