@@ -18,10 +18,9 @@ endfunction()
 
 add_hlogpu_precompiled_header(HloGpuDialectPch DialectPch.h)
 add_hlogpu_precompiled_header(HloGpuConversionPch ConversionPch.h)
-add_hlogpu_precompiled_header(HloGpuLlvmPch LlvmPch.h)
 
 # Applies the arguments that all kinds of target take:
-#   PCH name                Dialect (the default), Conversion, Llvm or None
+#   PCH name                Dialect (the default), Conversion or None
 #   DEPENDS target...       generated files that the sources include
 #   LINK_LIBS target...
 function(hlogpu_configure_target name)

@@ -88,14 +88,19 @@ static SmallVector<std::string> getNames(const Entry &entry) {
   return names;
 }
 
-FailureOr<Chip> Chip::lookup(StringRef name, Location loc) {
-  SmallVector<std::string> known;
-  for (const Entry &entry : kEntries) {
-    SmallVector<std::string> names = getNames(entry);
-    if (llvm::is_contained(names, name))
+std::optional<Chip> Chip::find(StringRef name) {
+  for (const Entry &entry : kEntries)
+    if (llvm::is_contained(getNames(entry), name))
       return makeChip(entry, name);
-    known.append(names);
-  }
+  return std::nullopt;
+}
+
+FailureOr<Chip> Chip::lookup(StringRef name, Location loc) {
+  if (std::optional<Chip> chip = find(name))
+    return *chip;
+  SmallVector<std::string> known;
+  for (const Entry &entry : kEntries)
+    known.append(getNames(entry));
   return emitError(loc) << "unknown chip '" << name << "'; the chips are "
                         << llvm::join(known, ", ");
 }

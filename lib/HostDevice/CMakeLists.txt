@@ -1,45 +1,55 @@
-add_hlogpu_library(HloGpuHostMachine
+add_hlogpu_library(HloGpuHostDevice
   Collectives/Collectives.cpp
   Collectives/Mailbox.cpp
   Collectives/ThreadTransport.cpp
+  Decoder/Builder.cpp
+  Decoder/DecodeKernel.cpp
+  Decoder/Decoder.cpp
+  Decoder/RegisterAllocation.cpp
+  Decoder/Symbols.cpp
+  HostDevice.cpp
+  Instructions/AsyncCopies.cpp
+  Instructions/Atomics.cpp
+  Instructions/Bits.cpp
+  Instructions/Comparisons.cpp
+  Instructions/Conversions.cpp
+  Instructions/FloatModifiers.cpp
+  Instructions/Floats.cpp
+  Instructions/Instructions.cpp
+  Instructions/Integers.cpp
+  Instructions/Libm.cpp
+  Instructions/Matrices.cpp
+  Instructions/Memory.cpp
+  Instructions/Pipes.cpp
+  Instructions/Threads.cpp
+  Launcher.cpp
   Libraries/Elements.cpp
   Libraries/Fft.cpp
   Libraries/Matmul.cpp
   Libraries/Solvers.cpp
   Machine/AccessChecker.cpp
+  Machine/Accesses.cpp
   Machine/BlockRunner.cpp
-  Machine/Fiber.cpp
   Machine/Memory.cpp
-  Machine/NarrowFloat.cpp
   Machine/Profiler.cpp
   Machine/RaceDetector.cpp
+  Machine/Warp.cpp
   Mpi/Job.cpp
+  ProgramCache.cpp
+  Ptx/Lexer.cpp
+  Ptx/Parser.cpp
+  Ptx/Syntax.cpp
 
   PCH None
 
   LINK_LIBS
   HloGpuRuntime
+  HloGpuToCubin
   LLVM
   )
-# Tests spend their time in this library, even those of a debug build.
-target_compile_options(HloGpuHostMachine PRIVATE -O2)
-
-add_hlogpu_library(HloGpuHostDevice
-  HostDevice.cpp
-  Jit/Instrument.cpp
-  Jit/KernelCompiler.cpp
-  Jit/Libdevice.cpp
-  Jit/NarrowFloats.cpp
-  Jit/Retarget.cpp
-  Jit/Rewriting.cpp
-  Jit/ThreadIntrinsics.cpp
-  Launcher.cpp
-
-  PCH Llvm
-
-  LINK_LIBS
-  HloGpuHostMachine
-  )
+# Tests spend their time in this library, even those of a debug build. Its loops
+# over lanes are vectorised only if no function has to set `errno`.
+target_compile_options(HloGpuHostDevice PRIVATE -O2 -fno-math-errno)
 
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI COMPONENTS CXX)

@@ -19,9 +19,8 @@ namespace {
 class HostDevice : public Device {
 public:
   HostDevice(std::unique_ptr<Transport> transport,
-             std::shared_ptr<KernelCompiler> compiler,
-             const HostOptions &options)
-      : options(options), compiler(std::move(compiler)),
+             std::shared_ptr<ProgramCache> programs, const HostOptions &options)
+      : options(options), programs(std::move(programs)),
         memory(options.check, options.foreignMemory),
         mailbox(std::move(transport)), collectives(mailbox, memory) {
     if (mailbox.getRank() != 0)
@@ -60,7 +59,7 @@ public:
   Result<std::unique_ptr<LoadedKernels>>
   load(const Executable &executable) override {
     HLOGPU_TRY(options.customCalls->checkTargets(Platform::Host, executable));
-    return std::make_unique<Launcher>(executable, *compiler, memory, options);
+    return std::make_unique<Launcher>(executable, *programs, memory, options);
   }
 
   Status run(const MatmulStep &step, const Bindings &bindings) override {
@@ -91,7 +90,7 @@ public:
 private:
   HostOptions options;
   CustomCallRegistry noCustomCalls;
-  std::shared_ptr<KernelCompiler> compiler;
+  std::shared_ptr<ProgramCache> programs;
   Memory memory;
   Mailbox mailbox;
   Collectives collectives;
@@ -119,11 +118,10 @@ Status HostDevice::run(const CustomCallStep &step, const Bindings &bindings) {
   return options.customCalls->call(Platform::Host, step, bindings);
 }
 
-static Result<std::shared_ptr<KernelCompiler>>
-createCompiler(const HostOptions &options) {
+static Status checkOptions(const HostOptions &options) {
   if (options.check && options.foreignMemory)
     return Status::error("the host device cannot check foreign memory");
-  return KernelCompiler::create(options.check || options.profile);
+  return {};
 }
 
 Result<std::vector<std::unique_ptr<Device>>>
@@ -135,17 +133,19 @@ mlir::hlogpu::runtime::createHostDevices(uint32_t count,
     return Status::error("the program needs ", count,
                          " devices, but one process can have at most ",
                          kMaxDevices, " host devices");
-  HLOGPU_TRY_VALUE(compiler, createCompiler(options));
+  HLOGPU_TRY(checkOptions(options));
+  auto programs = std::make_shared<ProgramCache>();
   std::vector<std::unique_ptr<Device>> devices;
   for (std::unique_ptr<Transport> &transport : createThreadTransports(count))
     devices.push_back(
-        std::make_unique<HostDevice>(std::move(transport), compiler, options));
+        std::make_unique<HostDevice>(std::move(transport), programs, options));
   return devices;
 }
 
 Result<std::unique_ptr<Device>>
 mlir::hlogpu::runtime::createHostDevice(std::unique_ptr<Transport> transport,
                                         const HostOptions &options) {
-  HLOGPU_TRY_VALUE(compiler, createCompiler(options));
-  return std::make_unique<HostDevice>(std::move(transport), compiler, options);
+  HLOGPU_TRY(checkOptions(options));
+  return std::make_unique<HostDevice>(
+      std::move(transport), std::make_shared<ProgramCache>(), options);
 }

@@ -7,28 +7,19 @@
 #include "Launcher.h"
 
 #include "Machine/Profiler.h"
+#include "llvm/Support/Endian.h"
 #include "llvm/Support/Parallel.h"
 
 #include <chrono>
 
 using namespace mlir::hlogpu::runtime;
 using namespace mlir::hlogpu::runtime::host;
+namespace endian = llvm::support::endian;
 
-/// Optimising an instruction costs about as much as running it this often.
-static constexpr uint64_t kWorkWorthOptimizing = 1 << 18;
 /// Below this, waking other cores costs more than they save.
 static constexpr std::chrono::microseconds kTimeWorthSharing(500);
 /// No GPU gives a block more.
 static constexpr uint64_t kMaxSharedBytes = 256 << 10;
-
-/// A kernel's code runs once for each thread, and in loops about once for each
-/// 16 bytes of its largest buffer.
-static uint64_t estimateWork(const LaunchStep &step) {
-  uint64_t work = uint64_t(step.blocks) * step.threads;
-  for (const LaunchStep::Pointer &pointer : step.pointers)
-    work = std::max(work, pointer.buffer.size / 16);
-  return work;
-}
 
 static std::string describe(const Buffer &buffer) {
   static constexpr const char *kSpaces[] = {"parameter ", "result ",
@@ -41,35 +32,33 @@ static std::string describe(const Buffer &buffer) {
   return name;
 }
 
-Launcher::Launcher(const Executable &executable, KernelCompiler &compiler,
+Launcher::Launcher(const Executable &executable, ProgramCache &cache,
                    Memory &memory, const HostOptions &options)
-    : executable(executable), compiler(compiler), memory(memory),
-      options(options), entries(executable.kernels.size()),
+    : executable(executable), cache(cache), memory(memory), options(options),
+      programs(executable.kernels.size()),
       runners(llvm::parallel::strategy.compute_thread_count()) {
   if (options.profile)
     options.profile->assign(executable.kernels.size(), {});
 }
 
-Result<const HostKernel *> Launcher::getKernel(const LaunchStep &step) {
-  Entry &entry = entries[step.kernel];
-  entry.work += estimateWork(step);
-  // An instrumented kernel spends most of its time in the hooks.
-  bool optimize = entry.work / (isObserved() ? 4 : 1) >= kWorkWorthOptimizing;
-  if (!entry.kernel || optimize != entry.optimized) {
-    HLOGPU_TRY_VALUE(
-        kernel,
-        compiler.compile(executable.kernels[step.kernel].bitcode, optimize));
-    entry.kernel = kernel;
-    entry.optimized = optimize;
-  }
-  return entry.kernel;
+Result<const Program *> Launcher::getProgram(uint32_t kernel) {
+  if (programs[kernel])
+    return programs[kernel];
+  HLOGPU_TRY_VALUE(program,
+                   cache.get(executable.kernels[kernel], executable.chip));
+  return programs[kernel] = program;
 }
 
+/// The argument table of an indirect launch comes last.
 Result<std::vector<LaunchBuffer>>
-Launcher::findBuffers(const LaunchStep &step,
-                      std::span<const std::byte> arguments,
-                      const Bindings &bindings) {
+Launcher::findBuffers(const Launch &launch, const Bindings &bindings) {
   std::vector<LaunchBuffer> buffers;
+  for (const GlobalVariable &global : launch.program.globals)
+    buffers.push_back(
+        {{const_cast<std::byte *>(global.storage.front().bytes), global.size},
+         /*writable=*/false,
+         global.name});
+
   auto add = [&](DeviceAddress address, uint64_t size, bool writable,
                  const std::string &name) {
     Result<View> view = memory.view(address, size, writable, name);
@@ -77,31 +66,40 @@ Launcher::findBuffers(const LaunchStep &step,
       buffers.push_back({*view, writable, name});
     return view.status();
   };
-  for (const LaunchStep::Pointer &pointer : step.pointers)
+  for (const LaunchStep::Pointer &pointer : launch.step.pointers)
     HLOGPU_TRY(add(bindings.resolve(pointer.buffer), pointer.buffer.size,
                    pointer.written, describe(pointer.buffer)));
-
-  // A helper function reads a table of arguments through a plain pointer.
-  View block = {const_cast<std::byte *>(arguments.data()), arguments.size()};
-  buffers.push_back({block, /*writable=*/false, "the arguments"});
-  if (step.indirect && arguments.size() == sizeof(DeviceAddress))
-    HLOGPU_TRY(add(llvm::support::endian::read64le(arguments.data()),
-                   step.arguments.size(), /*writable=*/false,
+  if (launch.step.indirect)
+    HLOGPU_TRY(add(endian::read64le(launch.arguments),
+                   launch.step.arguments.size(), /*writable=*/false,
                    "the argument table"));
   return buffers;
 }
 
-Status Launcher::runObserved(Launch launch,
-                             std::span<const LaunchBuffer> buffers) {
+Status Launcher::runObserved(Launch launch, const Bindings &bindings) {
+  HLOGPU_TRY_VALUE(buffers, findBuffers(launch, bindings));
   std::vector<std::unique_ptr<Observer>> observers;
+  std::vector<std::byte> table;
   if (options.check) {
-    HLOGPU_TRY_VALUE(
-        checker, AccessChecker::create(launch.kernel, launch.step, buffers));
+    // The pointers get their origins in a copy of the table.
+    if (launch.step.indirect) {
+      View &view = buffers.back().view;
+      table.assign(view.data, view.data + view.size);
+      view.data = table.data();
+    }
+    HLOGPU_TRY_VALUE(checker, AccessChecker::create(launch, buffers));
+    std::byte *block = launch.step.indirect ? table.data() : launch.arguments;
+    for (const LaunchStep::Pointer &pointer : launch.step.pointers)
+      endian::write64le(block + pointer.position,
+                        checker->addOrigin(bindings.resolve(pointer.buffer)));
+    if (launch.step.indirect)
+      endian::write64le(launch.arguments,
+                        checker->addOrigin(buffers.back().view.getAddress()));
     observers.push_back(std::move(checker));
   }
   if (options.profile)
     observers.push_back(std::make_unique<Profiler>(
-        launch.kernel, launch.step, (*options.profile)[launch.step.kernel]));
+        launch.step, (*options.profile)[launch.step.kernel]));
   launch.observers = observers;
   return runners.front().run(launch, 0, launch.step.blocks);
 }
@@ -140,24 +138,24 @@ Status Launcher::run(const LaunchStep &step,
       step.threads > kMaxBlockThreads)
     return Status::error("no GPU launches ", step.blocks, " blocks of ",
                          step.threads, " threads");
-  HLOGPU_TRY_VALUE(kernel, getKernel(step));
-  if (arguments.size() < kernel->argumentBytes)
-    return Status::error("it takes ", kernel->argumentBytes,
+  HLOGPU_TRY_VALUE(program, getProgram(step.kernel));
+  if (step.threads > program->maxThreads)
+    return Status::error("it is compiled for at most ", program->maxThreads,
+                         " threads, but got ", step.threads);
+  if (arguments.size() < program->parameters.size)
+    return Status::error("it takes ", program->parameters.size,
                          " bytes of arguments, but got ", arguments.size());
 
-  // The copy is aligned for vector loads.
   std::vector<std::byte> block(arguments.begin(), arguments.end());
-  Launch launch = {*kernel, step, block.data()};
+  Launch launch = {*program, step, block.data()};
   if (launch.getSharedBytes() > kMaxSharedBytes)
     return Status::error("no GPU gives a block ", launch.getSharedBytes(),
                          " bytes of shared memory");
-  if (isObserved()) {
-    HLOGPU_TRY_VALUE(buffers, findBuffers(step, block, bindings));
-    return runObserved(launch, buffers);
-  }
+  if (options.check || options.profile)
+    return runObserved(launch, bindings);
   // No access is checked, but each buffer still has to be in an allocation.
   if (!options.foreignMemory)
-    HLOGPU_TRY(findBuffers(step, block, bindings).status());
+    HLOGPU_TRY(findBuffers(launch, bindings).status());
   return runUnobserved(launch);
 }
 

@@ -8,36 +8,26 @@
 #define HLOGPU_LIB_HOSTDEVICE_LAUNCHER_H
 
 #include "HloGpu/HostDevice/HostDevice.h"
-#include "Jit/KernelCompiler.h"
 #include "Machine/AccessChecker.h"
+#include "Machine/BlockRunner.h"
+#include "ProgramCache.h"
 
 namespace mlir::hlogpu::runtime::host {
 
-/// Launches the kernels of one executable. Each is compiled at its first
-/// launch, and again with optimisation once it has enough work to repay that.
+/// Launches the kernels of one executable. Each is decoded at its first launch.
 class Launcher : public LoadedKernels {
 public:
-  Launcher(const Executable &executable, KernelCompiler &compiler,
-           Memory &memory, const HostOptions &options);
+  Launcher(const Executable &executable, ProgramCache &cache, Memory &memory,
+           const HostOptions &options);
 
   Status launch(const LaunchStep &step, std::span<const std::byte> arguments,
                 const Bindings &bindings) override;
 
 private:
-  struct Entry {
-    const HostKernel *kernel = nullptr;
-    bool optimized = false;
-    /// An estimate of how often its code has run.
-    uint64_t work = 0;
-  };
-
-  bool isObserved() const { return options.check || options.profile; }
-
-  Result<const HostKernel *> getKernel(const LaunchStep &step);
-  Result<std::vector<LaunchBuffer>>
-  findBuffers(const LaunchStep &step, std::span<const std::byte> arguments,
-              const Bindings &bindings);
-  Status runObserved(Launch launch, std::span<const LaunchBuffer> buffers);
+  Result<const Program *> getProgram(uint32_t kernel);
+  Result<std::vector<LaunchBuffer>> findBuffers(const Launch &launch,
+                                                const Bindings &bindings);
+  Status runObserved(Launch launch, const Bindings &bindings);
   Status runUnobserved(const Launch &launch);
   /// Runs the blocks from `first` on.
   Status runOnAllCores(const Launch &launch, uint64_t first);
@@ -45,10 +35,11 @@ private:
              const Bindings &bindings);
 
   const Executable &executable;
-  KernelCompiler &compiler;
+  ProgramCache &cache;
   Memory &memory;
   HostOptions options;
-  std::vector<Entry> entries;
+  /// Null for a kernel that has not been launched.
+  std::vector<const Program *> programs;
   /// One for each core.
   std::vector<BlockRunner> runners;
 };

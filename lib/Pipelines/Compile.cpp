@@ -69,14 +69,21 @@ struct DumpAfterPass : PassInstrumentation {
 
 } // namespace
 
+static KernelFormat chooseFormat(const CompileOptions &options) {
+  if (options.runPtxas)
+    return KernelFormat::Cubin;
+  return findToolkitFile(options.toolkit, kLibdeviceFile)
+             ? KernelFormat::Ptx
+             : KernelFormat::Bitcode;
+}
+
 static void translateOptions(const CompileOptions &options,
                              CubinOptions &pipeline) {
   pipeline.chip = options.chip;
   pipeline.fastMath = options.fastMath;
   if (options.memoryLimit)
     pipeline.memoryLimit = *options.memoryLimit;
-  pipeline.format =
-      options.runPtxas ? KernelFormat::Cubin : KernelFormat::Bitcode;
+  pipeline.format = chooseFormat(options);
   pipeline.lineInfo = options.lineInfo;
   pipeline.toolkit = options.toolkit;
   pipeline.dumpDirectory = options.dumpDirectory;

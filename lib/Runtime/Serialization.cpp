@@ -93,7 +93,7 @@ auto getFields(Is<BranchStep> auto &r) {
 }
 auto getFields(Is<Step> auto &r) { return std::tie(r.name, r.action); }
 auto getFields(Is<Kernel> auto &r) {
-  return std::tie(r.name, r.cubin, r.bitcode, r.registers, r.sharedBytes,
+  return std::tie(r.name, r.cubin, r.ptx, r.bitcode, r.registers, r.sharedBytes,
                   r.spillBytes);
 }
 auto getFields(Is<Output> auto &r) { return std::tie(r.type, r.parameter); }
@@ -174,8 +174,7 @@ public:
   template <typename T>
   void read(T &value) {
     if constexpr (Record<T>) {
-      std::apply([&](auto &...fields) { (read(fields), ...); },
-                 getFields(value));
+      readFields(getFields(value));
     } else if constexpr (Choice<T>) {
       value = static_cast<T>(readChoice(static_cast<uint8_t>(getLast(T()))));
     } else if constexpr (std::is_scalar_v<T>) {
@@ -189,6 +188,14 @@ public:
   void read(std::optional<T> &value) {
     if (readChoice(1))
       read(value.emplace());
+  }
+
+  void read(Kernel &kernel) {
+    if (version > 1)
+      return readFields(getFields(kernel));
+    readFields(std::tie(kernel.name, kernel.cubin, kernel.bitcode,
+                        kernel.registers, kernel.sharedBytes,
+                        kernel.spillBytes));
   }
 
   void read(Action &action) {
@@ -205,8 +212,14 @@ public:
 
   std::string_view rest;
   Status status;
+  /// That of the records.
+  uint32_t version = executableVersion;
 
 private:
+  void readFields(auto tied) {
+    std::apply([&](auto &...fields) { (read(fields), ...); }, tied);
+  }
+
   void fail(const char *reason) {
     if (status.ok())
       status = Status::error(reason);
@@ -248,8 +261,8 @@ private:
   unsigned depth = 0;
 };
 
-/// Checks the header, and returns what follows it.
-Result<std::string_view> getPayload(std::string_view bytes) {
+/// Checks the header, and returns a reader of what follows it.
+Result<Reader> openPayload(std::string_view bytes) {
   if (!isExecutable(bytes))
     return Status::error("not a .hlogpu executable");
   Reader reader(bytes.substr(magic.size()));
@@ -265,7 +278,8 @@ Result<std::string_view> getPayload(std::string_view bytes) {
       computeChecksum(reader.rest) != header.checksum)
     return Status::error("the executable is corrupt: it does not match its "
                          "checksum");
-  return reader.rest;
+  reader.version = header.version;
+  return reader;
 }
 
 } // namespace
@@ -281,8 +295,7 @@ std::string serialize(const Executable &executable) {
 }
 
 Result<Executable> deserialize(std::string_view bytes) {
-  HLOGPU_TRY_VALUE(payload, getPayload(bytes));
-  Reader reader(payload);
+  HLOGPU_TRY_VALUE(reader, openPayload(bytes));
   Executable executable;
   reader.read(executable);
   HLOGPU_TRY(reader.status.within("malformed executable"));

@@ -13,7 +13,7 @@ STAGES = {
     "rewrite": ["--hlogpu-optimize"],
     "buffers": ["--hlogpu-assign-buffers"],
     "emitter": ["--convert-hlogpu-to-gpu"],
-    "binary": ["--hlogpu-kernels-to-nvvm", "--hlogpu-kernels-to-binary=format=bitcode"],
+    "ptx": ["--hlogpu-kernels-to-nvvm", "--hlogpu-kernels-to-binary=format=isa"],
 }
 
 

@@ -32,7 +32,7 @@ def parse_options() -> argparse.Namespace:
         "--fault",
         nargs=3,
         metavar=("STAGE", "PATTERN", "REPLACEMENT"),
-        help="spoils the IR after the pipeline's stage rewrite, buffers or emitter",
+        help="spoils the IR after the pipeline's stage rewrite, buffers, emitter or ptx",
     )
     options = parser.parse_args()
     if options.fault and (options.mode != "pipeline" or options.fault[0] not in STAGES):

@@ -95,9 +95,29 @@ void hlogpu::printProfileTable(raw_ostream &os, const runtime::Profile &profile,
                   counts.loads.sectors + counts.stores.sectors,
                   counts.loads.bytes + counts.stores.bytes,
                   percent(getSectorUse(counts)), counts.bankConflicts,
-                  counts.operations, kernel.registers,
+                  counts.executed.operations, kernel.registers,
                   occupancy ? percent(*occupancy) : "-", kernel.name);
   }
+
+  os << "\nPTX instructions by pipe, over all threads:\n";
+  auto printRow = [&](const auto &cells, StringRef name) {
+    for (auto cell : cells)
+      os << formatv("{0,11} ", cell);
+    os << " " << name << "\n";
+  };
+  printRow(runtime::kPipeNames, "kernel");
+  for (auto [counts, kernel] : llvm::zip_equal(profile, executable.kernels))
+    if (counts.launches != 0)
+      printRow(counts.executed.instructions, kernel.name);
+}
+
+static llvm::json::Object
+describePipes(const runtime::InstructionCounts &counts) {
+  llvm::json::Object pipes;
+  for (auto [name, count] :
+       llvm::zip_equal(runtime::kPipeNames, counts.instructions))
+    pipes[name] = count;
+  return pipes;
 }
 
 void hlogpu::printProfileJson(raw_ostream &os, const runtime::Profile &profile,
@@ -119,7 +139,9 @@ void hlogpu::printProfileJson(raw_ostream &os, const runtime::Profile &profile,
                  {"sector_use", getSectorUse(counts)},
                  {"shared_requests", counts.sharedRequests},
                  {"bank_conflicts", counts.bankConflicts},
-                 {"operations", counts.operations},
+                 {"operations", counts.executed.operations},
+                 {"warp_operations", counts.warpOperations},
+                 {"instructions", describePipes(counts.executed)},
                  {"registers", kernel.registers},
                  {"occupancy", getOccupancy(counts, kernel, chip)}});
   llvm::json::Value all =

@@ -50,7 +50,9 @@ struct Chip {
     return multiprocessors * threadsPerMultiprocessor;
   }
 
-  /// Returns the chip called `name`, or reports at `loc` which names there are.
+  /// Returns the chip called `name`, if there is one.
+  static std::optional<Chip> find(StringRef name);
+  /// The same, but otherwise reports at `loc` which names there are.
   static FailureOr<Chip> lookup(StringRef name, Location loc);
 };
 

@@ -17,8 +17,10 @@ struct Kernel {
   std::string name;
   /// For the CUDA device. Empty if only the host device was compiled for.
   std::string cubin;
-  /// For the host device: the same kernel as NVVM bitcode, before optimisation
-  /// and before libdevice is linked.
+  /// For the host device: the text that the cubin was assembled from.
+  std::string ptx;
+  /// Stands in for the PTX after a compile without a CUDA Toolkit, and in files
+  /// of version 1: NVVM bitcode, before libdevice is linked.
   std::string bitcode;
   /// What `ptxas` reported.
   uint32_t registers = 0, sharedBytes = 0, spillBytes = 0;
@@ -61,7 +63,7 @@ struct Executable {
 };
 
 /// The version of the `.hlogpu` format that `serialize` writes.
-constexpr uint32_t executableVersion = 1;
+constexpr uint32_t executableVersion = 2;
 
 /// How deeply loops and branches may nest.
 constexpr unsigned maxStepDepth = 1024;

@@ -1,4 +1,5 @@
 add_hlogpu_library(HloGpuToCubin
+  Bitcode.cpp
   KernelsToBinary.cpp
   KernelsToNvvm.cpp
   PtxCompiler.cpp
@@ -16,5 +17,5 @@ add_hlogpu_library(HloGpuToCubin
   )
 
 # These use LLVM alone, whose names would clash with MLIR's.
-set_source_files_properties(PtxCompiler.cpp Toolkit.cpp Workarounds.cpp
+set_source_files_properties(Bitcode.cpp PtxCompiler.cpp Toolkit.cpp Workarounds.cpp
                             PROPERTIES SKIP_PRECOMPILE_HEADERS ON)

@@ -34,7 +34,8 @@ llvm::cl::ValuesClass hlogpu::getKernelFormatValues() {
   return llvm::cl::values(
       clEnumValN(KernelFormat::Cubin, "bin", "Machine code"),
       clEnumValN(KernelFormat::Ptx, "isa", "PTX"),
-      clEnumValN(KernelFormat::Bitcode, "bitcode", "Only for the host device"));
+      clEnumValN(KernelFormat::Bitcode, "bitcode",
+                 "Only for the host device, without libdevice"));
 }
 
 void hlogpu::registerKernelCompilerDialects(DialectRegistry &registry) {
@@ -138,26 +139,22 @@ llvm::Error KernelsToBinary::compile(Job &job, const Chip &target,
                       builder.getStringAttr(compiler.getDataLayout()));
   job.module->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
                       builder.getStringAttr(PtxCompiler::kTriple));
+  if (lineInfo && format != KernelFormat::Bitcode)
+    for (auto function : job.module.getOps<LLVM::LLVMFuncOp>())
+      if (!function.isExternal())
+        addLineScopes(function);
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> module =
       translateModuleToLLVMIR(job.module, context, job.module.getName());
   if (!module)
     return llvm::createStringError("it cannot be translated to LLVM IR");
-  llvm::raw_string_ostream bitcode(job.bitcode);
-  llvm::WriteBitcodeToFile(*module, bitcode);
-  if (format == KernelFormat::Bitcode)
+  if (format == KernelFormat::Bitcode) {
+    llvm::raw_string_ostream bitcode(job.bitcode);
+    llvm::WriteBitcodeToFile(*module, bitcode);
     return dump(job, ".ll", *module);
-
-  // The bitcode above is for the host device, which has no use for lines.
-  if (lineInfo) {
-    for (auto function : job.module.getOps<LLVM::LLVMFuncOp>())
-      if (!function.isExternal())
-        addLineScopes(function);
-    module = translateModuleToLLVMIR(job.module, context, job.module.getName());
-    if (!module)
-      return llvm::createStringError("its lines cannot be translated");
   }
-  if (llvm::Error error = compiler.optimize(*module, tools))
+
+  if (llvm::Error error = compiler.optimize(*module, &tools))
     return error;
   if (llvm::Error error = dump(job, ".ll", *module))
     return error;
@@ -170,12 +167,12 @@ llvm::Error KernelsToBinary::compile(Job &job, const Chip &target,
           tools.assemble(job.ptx, target.name, lineInfo).moveInto(job.cubin))
     return error;
   // Unbidden, `ptxas` spills a little to fit one more block on the chip.
-  if (job.cubin.spillBytes > 0)
-    if (llvm::Error error = tools
-                                .assemble(PtxCompiler::allowOneBlock(job.ptx),
-                                          target.name, lineInfo)
-                                .moveInto(job.cubin))
+  if (job.cubin.spillBytes > 0) {
+    job.ptx = PtxCompiler::allowOneBlock(std::move(job.ptx));
+    if (llvm::Error error =
+            tools.assemble(job.ptx, target.name, lineInfo).moveInto(job.cubin))
       return error;
+  }
   return dump(job, ".cubin", job.cubin.bytes);
 }
 
@@ -200,9 +197,10 @@ SmallVector<Attribute> KernelsToBinary::getObjects(const Job &job,
             {count(kRegistersProperty, job.cubin.registers),
              count(kSharedBytesProperty, job.cubin.sharedBytes),
              count(kSpillBytesProperty, job.cubin.spillBytes)}));
-  if (format == KernelFormat::Ptx)
+  if (format == KernelFormat::Bitcode)
+    add(gpu::CompilationTarget::Offload, job.bitcode);
+  else
     add(gpu::CompilationTarget::Assembly, job.ptx);
-  add(gpu::CompilationTarget::Offload, job.bitcode);
   return objects;
 }
 

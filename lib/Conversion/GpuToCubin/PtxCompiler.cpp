@@ -138,10 +138,10 @@ static void runPipeline(Module &module, TargetMachine &machine,
   passes.run(module, modules);
 }
 
-Error PtxCompiler::optimize(Module &module, const Toolkit &toolkit) {
+Error PtxCompiler::optimize(Module &module, const Toolkit *toolkit) {
   bool packsHalves = computesOnHalves(module);
-  if (findMissingFunction(module)) {
-    if (Error error = linkLibdevice(module, toolkit))
+  if (toolkit && findMissingFunction(module)) {
+    if (Error error = linkLibdevice(module, *toolkit))
       return error;
     // Library functions are cleaned up once, before each lane gets a copy.
     runPipeline(module, *machine,

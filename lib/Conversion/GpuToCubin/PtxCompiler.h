@@ -30,8 +30,9 @@ public:
 
   std::string getDataLayout() const;
 
-  /// Links the libdevice functions that `module` calls, and optimises it.
-  llvm::Error optimize(llvm::Module &module, const Toolkit &toolkit);
+  /// Links the libdevice functions that `module` calls, if there is a
+  /// `toolkit`, and optimises it.
+  llvm::Error optimize(llvm::Module &module, const Toolkit *toolkit);
 
   /// Returns the PTX for `module`, which is of no use afterwards.
   std::string emit(llvm::Module &module);

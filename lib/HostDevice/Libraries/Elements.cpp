@@ -79,9 +79,9 @@ void host::decode(ElementType type, const std::byte *data,
           .convertToDouble();
     });
   case ElementType::F16:
-    return decodeAs<uint16_t>(data, values, widenHalf);
+    return decodeAs<uint16_t>(data, values, Half::widen);
   case ElementType::BF16:
-    return decodeAs<uint16_t>(data, values, widenBfloat);
+    return decodeAs<uint16_t>(data, values, Bfloat::widen);
   case ElementType::F32:
     return decodeAs<float>(data, values);
   case ElementType::F64:
@@ -117,9 +117,11 @@ void host::encode(ElementType type, std::byte *data,
                   std::span<const double> values) {
   switch (type) {
   case ElementType::F16:
-    return encodeAs<uint16_t>(data, values, roundToHalf);
+    return encodeAs<uint16_t>(
+        data, values, [](double x) { return Half::round(roundToOdd(x)); });
   case ElementType::BF16:
-    return encodeAs<uint16_t>(data, values, roundToBfloat);
+    return encodeAs<uint16_t>(
+        data, values, [](double x) { return Bfloat::round(roundToOdd(x)); });
   case ElementType::F32:
     return encodeAs<float>(data, values);
   case ElementType::F64:

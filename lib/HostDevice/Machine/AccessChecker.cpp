@@ -7,28 +7,46 @@
 #include "AccessChecker.h"
 
 #include <algorithm>
-#include <bit>
 
 using namespace mlir::hlogpu::runtime;
 using namespace mlir::hlogpu::runtime::host;
+using ptx::Space;
 
-AccessChecker::AccessChecker(const HostKernel &kernel, const LaunchStep &step)
-    : kernel(kernel), step(step),
-      granuleShift(std::countr_zero(kernel.granule)),
-      lastRegions(kernel.sites.size()) {}
+static unsigned getGranuleShift(const Program &program) {
+  uint32_t sizes = 16;
+  for (const AccessSite &site : program.sites)
+    if (site.space != Space::Local && site.space != Space::Param)
+      sizes |= site.size;
+  return std::countr_zero(sizes);
+}
+
+AccessChecker::AccessChecker(const Launch &launch)
+    : granuleShift(getGranuleShift(launch.program)),
+      sharedCells((launch.getSharedBytes() >> granuleShift) + 1) {
+  for (const Window::Variable &array : launch.program.shared.variables) {
+    uint64_t size =
+        array.isDynamic ? launch.step.dynamicSharedBytes : array.size;
+    sharedArrays.push_back(
+        {.address = array.offset,
+         .size = size,
+         .writableSize = size,
+         .name = array.name,
+         .cells = &sharedCells[array.offset >> granuleShift]});
+  }
+}
 
 Result<std::unique_ptr<AccessChecker>>
-AccessChecker::create(const HostKernel &kernel, const LaunchStep &step,
+AccessChecker::create(const Launch &launch,
                       std::span<const LaunchBuffer> buffers) {
-  std::unique_ptr<AccessChecker> checker(new AccessChecker(kernel, step));
+  std::unique_ptr<AccessChecker> checker(new AccessChecker(launch));
   checker->addBuffers(buffers);
   HLOGPU_TRY(checker->allocateCells());
   return checker;
 }
 
-void AccessChecker::addBuffers(std::span<const LaunchBuffer> buffers) {
+void AccessChecker::addBuffers(std::span<const LaunchBuffer> given) {
   std::map<uint64_t, Region> starts;
-  for (const LaunchBuffer &buffer : buffers) {
+  for (const LaunchBuffer &buffer : given) {
     Region &region = starts[buffer.view.getAddress()];
     if (region.name.empty() || buffer.view.size > region.size) {
       region.address = buffer.view.getAddress();
@@ -40,16 +58,16 @@ void AccessChecker::addBuffers(std::span<const LaunchBuffer> buffers) {
       region.writableSize = std::max(region.writableSize, buffer.view.size);
   }
   for (auto &entry : starts)
-    regions.push_back(std::move(entry.second));
+    buffers.push_back(std::move(entry.second));
 }
 
 /// Regions that overlap must share their cells.
 Status AccessChecker::allocateCells() {
-  for (auto first = regions.begin(), last = first; first != regions.end();
+  for (auto first = buffers.begin(), last = first; first != buffers.end();
        first = last) {
     uint64_t end = first->address + 1;
     bool writable = false;
-    for (; last != regions.end() && last->address < end; ++last) {
+    for (; last != buffers.end() && last->address < end; ++last) {
       end = std::max(end, last->address + last->size);
       writable |= last->writableSize != 0;
     }
@@ -66,103 +84,69 @@ Status AccessChecker::allocateCells() {
   return {};
 }
 
-void AccessChecker::beginLaunch(uint64_t shared) {
-  std::vector<SharedArray> arrays = kernel.sharedArrays;
-  arrays.push_back({"dynamic", kernel.dynamicSharedOffset,
-                    step.dynamicSharedBytes, kSharedAlignment});
-  uint64_t size = kernel.dynamicSharedOffset + step.dynamicSharedBytes;
-  sharedCells.resize((size >> granuleShift) + 1);
-  for (const SharedArray &array : arrays)
-    regions.push_back({.address = shared + array.offset,
-                       .size = array.size,
-                       .writableSize = array.size,
-                       .name = "shared array '" + array.name + "'",
-                       .cells = &sharedCells[array.offset >> granuleShift],
-                       .shared = true,
-                       .alignment = array.alignment});
-  std::ranges::sort(regions, {}, &Region::address);
+uint64_t AccessChecker::addOrigin(DeviceAddress start) const {
+  auto region = std::ranges::lower_bound(buffers, start, {}, &Region::address);
+  return makeGlobalAddress({start, uint32_t(region - buffers.begin() + 1)});
 }
 
 /// An access belongs to the region that its pointer came from, even if it lands
 /// in a neighbour. Only when that is unknown will any region do.
-const AccessChecker::Region *AccessChecker::findRegion(const Access &access) {
-  uint32_t &last = lastRegions[access.site];
-  if (regions[last].address == access.base)
-    return &regions[last];
+const AccessChecker::Region *AccessChecker::findRegion(const Request &request,
+                                                       Pointer pointer) const {
+  const std::vector<Region> &regions =
+      request.space == Space::Shared ? sharedArrays : buffers;
+  if (pointer.origin != 0)
+    return pointer.origin <= regions.size() ? &regions[pointer.origin - 1]
+                                            : nullptr;
+  auto found = std::ranges::find_if(regions, [&](const Region &region) {
+    return region.contains(pointer.address, request.size);
+  });
+  return found == regions.end() ? nullptr : &*found;
+}
 
-  auto start =
-      std::ranges::lower_bound(regions, access.base, {}, &Region::address);
-  if (start != regions.end() && start->address == access.base) {
-    last = start - regions.begin();
-    return &*start;
+Status AccessChecker::observe(const Request &request) {
+  for (LaneMask rest = request.lanes; rest != 0; rest &= rest - 1) {
+    unsigned lane = std::countr_zero(rest);
+    Pointer pointer = request.pointers[lane];
+    const Region *region = findRegion(request, pointer);
+    if (!region)
+      return request.describeFault(
+          lane, "is out of bounds of all of the launch's buffers");
+    if (Status fault = check(request, lane, *region); !fault.ok())
+      return request.describeFault(lane, pointer.address - region->address,
+                                   region->name, region->size, fault.message());
   }
-
-  auto next =
-      std::ranges::upper_bound(regions, access.address, {}, &Region::address);
-  while (next != regions.begin())
-    if ((--next)->contains(access))
-      return &*next;
-  return nullptr;
+  return {};
 }
 
-static const char *describe(AccessSite::Kind kind) {
-  switch (kind) {
-  case AccessSite::Kind::Load:
-    return "load";
-  case AccessSite::Kind::InvariantLoad:
-    return "invariant load";
-  case AccessSite::Kind::Store:
-    return "store";
-  case AccessSite::Kind::Atomic:
-    break;
-  }
-  return "atomic update";
-}
-
-Status AccessChecker::observe(const Access &access) {
-  const Region *region = findRegion(access);
-  Status fault = region ? check(access, *region) : Status();
-  if (region && fault.ok())
-    return {};
-
-  const char *kind = describe(kernel.sites[access.site].kind);
-  if (!region)
-    return Status::error(kind, " of ", access.size, " bytes is out of bounds ",
-                         "of all of the launch's buffers");
-  return Status::error(kind, " of ", access.size, " bytes at offset ",
-                       int64_t(access.address - region->address), " of ",
-                       region->name, " (", region->size, " bytes) ",
-                       fault.message());
-}
-
-Status AccessChecker::check(const Access &access, const Region &region) {
-  AccessSite site = kernel.sites[access.site];
-  uint64_t offset = access.address - region.address;
-  if (!region.contains(access))
+Status AccessChecker::check(const Request &request, unsigned lane,
+                            const Region &region) {
+  const AccessSite &site = request.site;
+  uint64_t address = request.pointers[lane].address;
+  uint64_t offset = address - region.address;
+  if (!region.contains(address, request.size))
     return Status::error("is out of bounds");
-  if ((access.address & (site.alignment - 1)) != 0 ||
-      site.alignment > region.alignment)
-    return Status::error("is misaligned: it needs a multiple of ",
-                         site.alignment);
-  if (site.writes() && offset + access.size > region.writableSize)
+  if ((address & (site.size - 1)) != 0)
+    return Status::error("is misaligned: it needs a multiple of ", site.size);
+  if (site.writes() && offset + request.size > region.writableSize)
     return Status::error("writes a buffer that the launch may only read");
 
   bool initialized = true;
   if (region.cells) {
     uint64_t first =
-        (access.address >> granuleShift) - (region.address >> granuleShift);
-    for (Cell &cell :
-         std::span(region.cells + first, access.size >> granuleShift)) {
-      if (region.shared && !races.isCurrent(cell.writer)) {
+        (address >> granuleShift) - (region.address >> granuleShift);
+    uint64_t count = ((request.size - 1) >> granuleShift) + 1;
+    for (Cell &cell : std::span(region.cells + first, count)) {
+      if (request.space == Space::Shared && !races.isCurrent(cell.writer)) {
         // What an earlier block left is in another multiprocessor.
         cell = Cell();
         initialized = false;
       }
-      HLOGPU_TRY(races.record(cell, access.thread, site.kind));
+      HLOGPU_TRY(races.record(cell, request.firstThread + lane, site.kind));
     }
   }
 
-  View bytes = {.size = access.size,
+  View bytes = {.size = request.size,
                 .written = region.written ? region.written + offset : nullptr};
   if (site.reads() && !(initialized && bytes.isWritten()))
     return Status::error("reads unwritten memory");

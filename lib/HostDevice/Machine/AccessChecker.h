@@ -7,9 +7,9 @@
 #ifndef HLOGPU_LIB_HOSTDEVICE_MACHINE_ACCESSCHECKER_H
 #define HLOGPU_LIB_HOSTDEVICE_MACHINE_ACCESSCHECKER_H
 
-#include "BlockRunner.h"
 #include "Memory.h"
 #include "RaceDetector.h"
+#include "Warp.h"
 
 namespace mlir::hlogpu::runtime::host {
 
@@ -25,12 +25,13 @@ struct LaunchBuffer {
 class AccessChecker : public Observer {
 public:
   static Result<std::unique_ptr<AccessChecker>>
-  create(const HostKernel &kernel, const LaunchStep &step,
-         std::span<const LaunchBuffer> buffers);
+  create(const Launch &launch, std::span<const LaunchBuffer> buffers);
 
-  void beginLaunch(uint64_t shared) override;
+  /// Returns the start of one of the buffers as an address that has its origin.
+  uint64_t addOrigin(DeviceAddress start) const;
+
   void beginBlock() override { races.beginBlock(); }
-  Status observe(const Access &access) override;
+  Status observe(const Request &request) override;
   void passBlockBarrier() override { races.passBlockBarrier(); }
   void passWarpBarrier(uint32_t warp) override { races.passWarpBarrier(warp); }
 
@@ -47,30 +48,24 @@ private:
     uint8_t *written = nullptr;
     /// Null where the launch cannot write, and so cannot race.
     Cell *cells = nullptr;
-    bool shared = false;
-    /// The most that an access may assume.
-    uint32_t alignment = UINT32_MAX;
 
-    bool contains(const Access &access) const {
-      uint64_t offset = access.address - address;
-      return offset <= size && access.size <= size - offset;
+    bool contains(uint64_t first, uint64_t count) const {
+      uint64_t offset = first - address;
+      return offset <= size && count <= size - offset;
     }
   };
 
-  AccessChecker(const HostKernel &kernel, const LaunchStep &step);
+  explicit AccessChecker(const Launch &launch);
 
   void addBuffers(std::span<const LaunchBuffer> buffers);
   Status allocateCells();
-  const Region *findRegion(const Access &access);
-  Status check(const Access &access, const Region &region);
+  const Region *findRegion(const Request &request, Pointer pointer) const;
+  Status check(const Request &request, unsigned lane, const Region &region);
 
-  const HostKernel &kernel;
-  const LaunchStep &step;
+  /// A cell stands for this many bits of an address, as no access is smaller.
   unsigned granuleShift;
-  /// Sorted by address.
-  std::vector<Region> regions;
-  /// For each site, the region that it touched last.
-  std::vector<uint32_t> lastRegions;
+  /// An origin less one is an index here. Buffers are sorted by address.
+  std::vector<Region> buffers, sharedArrays;
   std::vector<LazyArray<Cell>> globalCells;
   std::vector<Cell> sharedCells;
   RaceDetector races;

@@ -7,33 +7,48 @@
 #ifndef HLOGPU_LIB_HOSTDEVICE_MACHINE_OBSERVER_H
 #define HLOGPU_LIB_HOSTDEVICE_MACHINE_OBSERVER_H
 
-#include "HloGpu/Runtime/Status.h"
-#include "Thread.h"
+#include "Address.h"
+#include "Program.h"
+
+#include <bit>
 
 namespace mlir::hlogpu::runtime::host {
 
-/// An access to global or shared memory that is about to happen.
-struct Access {
-  uint32_t thread;
-  /// An index into `HostKernel::sites`.
-  uint32_t site;
-  uint64_t address, size;
-  /// The pointer that `address` was computed from.
-  uint64_t base;
+/// Calls `visit(lane)` for each of `lanes`, in order.
+template <typename Visitor>
+void forEachLane(LaneMask lanes, Visitor visit) {
+  for (; lanes != 0; lanes &= lanes - 1)
+    visit(unsigned(std::countr_zero(lanes)));
+}
+
+/// The accesses of a warp to one state space in one instruction.
+struct Request {
+  const AccessSite &site;
+  ptx::Space space;
+  /// That of the site, unless an asynchronous copy reads less.
+  uint32_t size;
+  uint32_t firstThread;
+  LaneMask lanes;
+  const Lanes<Pointer> &pointers;
+
+  /// Returns the failure of `lane`, whose access is `offset` bytes into what
+  /// has `name` and `total` bytes.
+  Status describeFault(unsigned lane, int64_t offset, std::string_view name,
+                       uint64_t total, std::string_view fault) const;
+  /// The same, for an access that has no place.
+  Status describeFault(unsigned lane, std::string_view fault) const;
 };
 
-/// Follows an instrumented launch, whose blocks then run one after another.
+/// Follows a launch, whose blocks then run one after another.
 class Observer {
 public:
   virtual ~Observer() = default;
 
-  /// `shared` is the address of shared memory, which all blocks use in turn.
-  virtual void beginLaunch(uint64_t shared) {}
   virtual void beginBlock() {}
-  virtual void endBlock(uint64_t operations) {}
+  virtual void enter(const BasicBlock &block, LaneMask lanes) {}
 
-  /// A failure stops the launch before the access.
-  virtual Status observe(const Access &access) = 0;
+  /// Precedes an access to global or shared memory, which a failure prevents.
+  virtual Status observe(const Request &request) = 0;
 
   /// These are called when all threads have arrived.
   virtual void passBlockBarrier() {}

@@ -44,8 +44,11 @@ Status RaceDetector::reportRace(Stamp earlier, const char *access) const {
 Status RaceDetector::record(Cell &cell, uint32_t thread,
                             AccessSite::Kind kind) const {
   using Kind = AccessSite::Kind;
-  Stamp stamp = {now, thread, kind == Kind::Atomic,
-                 kind == Kind::InvariantLoad};
+  Stamp stamp = {now, thread, kind == Kind::Atomic, kind == Kind::InvariantLoad,
+                 kind == Kind::CopyStart};
+  if (cell.writer.pending && kind != Kind::CopyEnd)
+    return Status::error("races with an asynchronous copy that thread ",
+                         uint32_t(cell.writer.thread), " has not waited for");
   if (stamp.invariant && cell.writer.time != 0)
     return Status::error("reads memory that the launch writes");
   if (getDistance(cell.writer, thread) != Distance::Ordered &&

@@ -14,10 +14,7 @@
 #ifndef HLOGPU_LIB_HOSTDEVICE_MACHINE_RACEDETECTOR_H
 #define HLOGPU_LIB_HOSTDEVICE_MACHINE_RACEDETECTOR_H
 
-#include "HloGpu/Runtime/Status.h"
-#include "Thread.h"
-
-#include <array>
+#include "Program.h"
 
 namespace mlir::hlogpu::runtime::host {
 
@@ -25,10 +22,12 @@ class RaceDetector {
 public:
   /// A past access. All zeros stands for none.
   struct Stamp {
-    uint64_t time : 52;
+    uint64_t time : 51;
     uint64_t thread : 10;
     uint64_t atomic : 1;
     uint64_t invariant : 1;
+    /// Whether it is an asynchronous copy that has not ended.
+    uint64_t pending : 1;
   };
 
   /// The history of one granule of memory in one launch.

@@ -60,6 +60,8 @@ static runtime::Kernel getKernel(gpu::BinaryOp binary) {
   runtime::Kernel kernel;
   kernel.name = binary.getName().str();
   for (auto object : binary.getObjects().getAsRange<gpu::ObjectAttr>()) {
+    if (object.getFormat() == gpu::CompilationTarget::Assembly)
+      kernel.ptx = object.getObject().str();
     if (object.getFormat() == gpu::CompilationTarget::Offload)
       kernel.bitcode = object.getObject().str();
     if (object.getFormat() != gpu::CompilationTarget::Binary)

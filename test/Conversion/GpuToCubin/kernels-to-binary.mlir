@@ -8,7 +8,7 @@
 // CUBIN: gpu.binary @scale [#gpu.object<#nvvm.target<chip = "sm_90", features = "+ptx81">,
 // CUBIN-SAME: properties = {registers = {{[1-9][0-9]*}} : i64, shared_bytes = 128 : i64, spill_bytes = 0 : i64}
 // CUBIN-SAME: bin = "\7FELF
-// CUBIN-SAME: offload = "BC\C0\DE
+// CUBIN-SAME: assembly = "{{.*}}.entry scale(
 
 // BITCODE: gpu.binary @scale [#gpu.object<#nvvm.target<{{[^>]*}}>, offload = "BC\C0\DE
 

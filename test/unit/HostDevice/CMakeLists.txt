@@ -2,6 +2,7 @@ add_hlogpu_unittest(HostDevice
   CheckTest.cpp
   CollectiveTest.cpp
   Harness.cpp
+  InstructionTest.cpp
   JobTest.cpp
   KernelTest.cpp
   LibraryTest.cpp

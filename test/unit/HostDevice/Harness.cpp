@@ -6,10 +6,7 @@
 
 #include "Harness.h"
 
-#include "llvm/AsmParser/Parser.h"
-#include "llvm/Bitcode/BitcodeWriter.h"
-#include "llvm/IR/Module.h"
-#include "llvm/Support/SourceMgr.h"
+#include <cstring>
 
 namespace mlir::hlogpu::runtime {
 
@@ -42,43 +39,30 @@ Status Harness::launch(const TestKernel &kernel,
   LaunchStep step = {.blocks = kernel.blocks,
                      .threads = kernel.threads,
                      .dynamicSharedBytes = kernel.dynamicSharedBytes};
-  std::string parameters;
+  std::string parameters, loads;
   for (const std::vector<Buffer> *buffers : {&read, &written}) {
     for (const Buffer &buffer : *buffers) {
       uint32_t index = step.pointers.size();
-      parameters += (index == 0 ? "ptr %" : ", ptr %");
-      parameters += char('a' + index);
+      std::string name(1, 'a' + index);
+      parameters +=
+          (index == 0 ? ".param .u64 to_" : ", .param .u64 to_") + name;
+      loads += ".reg .b64 " + name + "; ld.param.u64 " + name + ", [to_" +
+               name + "];";
       step.pointers.push_back({8 * index, buffer, buffers == &written});
     }
   }
   step.arguments.resize(8 * step.pointers.size());
-  return launch(kernel.preamble + "\ndefine ptx_kernel void @k(" + parameters +
-                    R"() {
-                    entry:
-                      %tid = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
-                      %bid = call i32 @llvm.nvvm.read.ptx.sreg.ctaid.x()
-                      %ntid = call i32 @llvm.nvvm.read.ptx.sreg.ntid.x()
-                      %id.first = mul i32 %bid, %ntid
-                      %id = add i32 %id.first, %tid
-                    )" +
-                    kernel.body + "\nret void\n}",
-                std::move(step));
+  std::string ptx = kernel.preamble + ".entry k(" + parameters + ") {" + loads +
+                    R"(
+    .reg .pred p<10>; .reg .b16 h<10>; .reg .b32 r<10>, t, id, bid; .reg .b64 d<10>;
+    mov.u32 t, %tid.x; mov.u32 bid, %ctaid.x; mad.lo.u32 id, bid, %ntid.x, t;
+    )" + kernel.body +
+                    "}";
+  return launchWhole({.name = "k", .ptx = ptx}, std::move(step));
 }
 
-Status Harness::launch(const std::string &module, LaunchStep step) {
-  llvm::LLVMContext context;
-  llvm::SMDiagnostic problem;
-  std::unique_ptr<llvm::Module> parsed = llvm::parseAssemblyString(
-      "target triple = \"nvptx64-nvidia-cuda\"\n" + module, problem, context);
-  if (!parsed)
-    return Status::error("the test is broken: ", problem.getMessage().str(),
-                         " in ", problem.getLineContents().str());
-
-  Executable executable;
-  executable.kernels.push_back({.name = "k"});
-  llvm::raw_string_ostream bitcode(executable.kernels.front().bitcode);
-  llvm::WriteBitcodeToFile(*parsed, bitcode);
-
+Status Harness::launchWhole(Kernel kernel, LaunchStep step) {
+  Executable executable = {.chip = "sm_90", .kernels = {std::move(kernel)}};
   std::vector<std::byte> arguments = step.arguments;
   for (const LaunchStep::Pointer &pointer : step.pointers) {
     DeviceAddress address = bindings.resolve(pointer.buffer);

@@ -18,13 +18,14 @@ testing::AssertionResult succeeds(const Status &status);
 /// Succeeds if `status` is a failure whose message holds `text`.
 testing::AssertionResult failsWith(const Status &status, std::string_view text);
 
-/// A kernel in LLVM's assembly, and how to launch it.
+/// A kernel in PTX, and how to launch it.
 struct TestKernel {
-  /// The body of `@k`, which starts with `%tid`, `%bid` and the global thread
-  /// number `%id`. It has the pointers `%a`, `%b`, ... and need not return.
+  /// The body of `k`. It starts with the thread's number in its block in `t`
+  /// and in the grid in `id`, the block's in `bid`, and the global addresses
+  /// `a`, `b`, ... It also has the registers `p0`, `h0`, `r0` and `d0` to `d9`.
   std::string body;
   uint32_t blocks = 1, threads = 1;
-  /// Globals and other functions.
+  /// Variables and other functions.
   std::string preamble = "";
   uint32_t dynamicSharedBytes = 0;
 };
@@ -59,8 +60,8 @@ public:
   Status launch(const TestKernel &kernel, const std::vector<Buffer> &read,
                 const std::vector<Buffer> &written);
 
-  /// Launches a whole module's kernel, with the step's pointers filled in.
-  Status launch(const std::string &module, LaunchStep step);
+  /// Launches `kernel` with the step's pointers filled in.
+  Status launchWhole(Kernel kernel, LaunchStep step);
 
   template <typename Step>
   Status run(const Step &step) {

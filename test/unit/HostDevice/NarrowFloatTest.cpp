@@ -1,4 +1,4 @@
-//===- NarrowFloatTest.cpp - half and bfloat against APFloat --------------===//
+//===- NarrowFloatTest.cpp - f16 and bf16 against APFloat -----------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -23,7 +23,7 @@ protected:
   NarrowFloatTest() : Harness(HostOptions()) {}
 
   const llvm::fltSemantics &getSemantics() const {
-    return GetParam()[0] == 'h' ? APFloat::IEEEhalf() : APFloat::BFloat();
+    return GetParam()[0] == 'f' ? APFloat::IEEEhalf() : APFloat::BFloat();
   }
   APFloat fromBits(uint16_t bits) const {
     return {getSemantics(), llvm::APInt(16, bits)};
@@ -36,23 +36,20 @@ protected:
     return code;
   }
 
-  /// Expects `code` to compute `%r` from `%x`, both of the given IR types, as
-  /// `reference` does for each element of `inputs`.
+  /// Expects `code` to compute `h0` as `reference` does for each element of
+  /// `inputs`, which it finds in `d1`.
   template <typename T, typename Reference>
-  void expect(const std::vector<T> &inputs, std::string from, std::string to,
-              std::string code, Reference reference, uint32_t lanes = 1) {
+  void expect(const std::vector<T> &inputs, std::string code,
+              Reference reference) {
     Buffer in = upload(inputs), out = allocate(2 * inputs.size());
+    uint32_t threads = inputs.size() % 32 == 0 ? 32 : 1;
     TestKernel kernel = {
-        .body = instantiate(
-            "%from = getelementptr " + from + ", ptr %a, i32 %id\n%x = load " +
-            from + ", ptr %from\n" + code + "\n%to = getelementptr " + to +
-            ", ptr %b, i32 %id\nstore " + to + " %r, ptr %to"),
-        .blocks = uint32_t(inputs.size() / lanes),
-        .preamble = instantiate(R"(
-          define internal {$, $} @pair($ %x) {
-            %both = insertvalue {$, $} {$ 2.0, $ 0.0}, $ %x, 1
-            ret {$, $} %both
-          })")};
+        .body = "mad.wide.u32 d0, id, " + std::to_string(sizeof(T)) +
+                ", a; ld.global.b" + std::to_string(8 * sizeof(T)) +
+                " d1, [d0];" + instantiate(code) +
+                "mad.wide.u32 d0, id, 2, b; st.global.b16 [d0], h0;",
+        .blocks = uint32_t(inputs.size() / threads),
+        .threads = threads};
     ASSERT_TRUE(succeeds(launch(kernel, {in}, {out})));
     std::vector<uint16_t> results = download<uint16_t>(out);
     for (size_t i = 0; i < inputs.size(); ++i) {
@@ -68,46 +65,42 @@ protected:
   std::mt19937_64 random;
 };
 
-INSTANTIATE_TEST_SUITE_P(, NarrowFloatTest, testing::Values("half", "bfloat"));
+INSTANTIATE_TEST_SUITE_P(, NarrowFloatTest, testing::Values("f16", "bf16"));
 
 TEST_P(NarrowFloatTest, RoundsEachOperationAndKeepsDenormals) {
   auto reference = [&](uint16_t bits) {
     APFloat x = fromBits(bits);
-    APFloat y = x * x + x;
-    return -(y / APFloat(getSemantics(), 3));
+    return -(x * x + x);
   };
-  expect(all, "$", "$", R"(
-    %square = fmul $ %x, %x
-    %sum = fadd $ %square, %x
-    %third = fdiv $ %sum, 3.0
-    %r = fneg $ %third)",
+  expect(all, R"(
+    cvt.u16.u64 h1, d1;
+    mul.rn.$ h2, h1, h1;
+    add.rn.$ h2, h2, h1;
+    neg.$ h0, h2;)",
          reference);
-  expect(all, "<8 x $>", "<8 x $>", R"(
-    %square = fmul <8 x $> %x, %x
-    %sum = fadd <8 x $> %square, %x
-    %third = fdiv <8 x $> %sum, splat ($ 3.0)
-    %r = fneg <8 x $> %third)",
-         reference, /*lanes=*/8);
+  for (std::string half : {"{h0, _}", "{_, h0}"})
+    expect(all,
+           R"(
+      cvt.u16.u64 h1, d1;
+      mov.b32 r1, {h1, h1};
+      mul.rn.$x2 r2, r1, r1;
+      add.rn.$x2 r2, r2, r1;
+      neg.$x2 r2, r2;
+      mov.b32 )" +
+               half + ", r2;",
+           reference);
 }
 
-TEST_P(NarrowFloatTest, MovesValuesThroughSelectsPhisAndCalls) {
-  expect(all, "$", "$", R"(
-      %both = call {$, $} @pair($ %x)
-      %two = extractvalue {$, $} %both, 0
-      %same = extractvalue {$, $} %both, 1
-      %large = fcmp ogt $ %x, %two
-      br i1 %large, label %clamp, label %join
-    clamp:
-      br label %join
-    join:
-      %clamped = phi $ [2.0, %clamp], [%same, %entry]
-      %size = call $ @llvm.fabs($ %clamped)
-      %most = call $ @llvm.maximum($ %size, $ %clamped)
-      %r = select nsz i1 %large, $ %clamped, $ %most)",
-         [&](uint16_t bits) {
-           APFloat x = fromBits(bits), two(getSemantics(), 2);
-           return x > two ? two : abs(x);
-         });
+TEST_P(NarrowFloatTest, RoundsTheSumAndTheProductOfAnyTwoOnce) {
+  auto pairs = tabulate<uint32_t>(1 << 18, [&](int) { return random(); });
+  std::string unpack = "mov.b64 {h1, h2, _, _}, d1;";
+  expect(pairs, unpack + "sub.rn.$ h0, h1, h2;",
+         [&](uint32_t bits) { return fromBits(bits) - fromBits(bits >> 16); });
+  expect(pairs, unpack + "mul.rn.$ h0, h1, h2;",
+         [&](uint32_t bits) { return fromBits(bits) * fromBits(bits >> 16); });
+  expect(pairs, unpack + "max.NaN.$ h0, h1, h2;", [&](uint32_t bits) {
+    return maximum(fromBits(bits), fromBits(bits >> 16));
+  });
 }
 
 TEST_P(NarrowFloatTest, RoundsADoubleOnce) {
@@ -122,7 +115,7 @@ TEST_P(NarrowFloatTest, RoundsADoubleOnce) {
     inputs.insert(inputs.end(),
                   {tie, std::nextafter(tie, 0), -std::nextafter(tie, high)});
   }
-  expect(inputs, "double", "$", "%r = fptrunc double %x to $", [&](double x) {
+  expect(inputs, "cvt.rn.$.f64 h0, d1;", [&](double x) {
     APFloat result(x);
     bool inexact;
     result.convert(getSemantics(), kNearest, &inexact);
@@ -137,8 +130,7 @@ TEST_P(NarrowFloatTest, RoundsAnIntegerOnce) {
       for (uint64_t x : {(tie << shift) - 1, tie << shift, (tie << shift) + 1})
         inputs.insert(inputs.end(), {x, -x});
   for (bool isSigned : {false, true})
-    expect(inputs, "i64", "$",
-           isSigned ? "%r = sitofp i64 %x to $" : "%r = uitofp i64 %x to $",
+    expect(inputs, isSigned ? "cvt.rn.$.s64 h0, d1;" : "cvt.rn.$.u64 h0, d1;",
            [&](uint64_t x) {
              APFloat result(getSemantics());
              result.convertFromAPInt(llvm::APInt(64, x), isSigned, kNearest);
@@ -147,12 +139,8 @@ TEST_P(NarrowFloatTest, RoundsAnIntegerOnce) {
 }
 
 TEST_P(NarrowFloatTest, RoundsAFusedMultiplyAddOnce) {
-  expect(tabulate<uint64_t>(1 << 18, [&](int) { return random(); }), "<4 x $>",
-         "$", R"(
-    %x0 = extractelement <4 x $> %x, i32 0
-    %x1 = extractelement <4 x $> %x, i32 1
-    %x2 = extractelement <4 x $> %x, i32 2
-    %r = call $ @llvm.fma($ %x0, $ %x1, $ %x2))",
+  expect(tabulate<uint64_t>(1 << 18, [&](int) { return random(); }),
+         "mov.b64 {h1, h2, h3, _}, d1; fma.rn.$ h0, h1, h2, h3;",
          [&](uint64_t bits) {
            APFloat result = fromBits(bits);
            result.fusedMultiplyAdd(fromBits(bits >> 16), fromBits(bits >> 32),

@@ -41,7 +41,8 @@ Program makeSample() {
   Program program = makeProgramWithEveryStep(2);
   std::get<LaunchStep>(getFirst<BranchStep>(program).branches[1][0].action)
       .arguments.resize(16);
-  program.kernels[0] = {"accumulate", "accumulate", "bitcode", 32, 128, 8};
+  program.kernels[0] = {"accumulate", "accumulate", /*ptx=*/"", "bitcode",
+                        32,           128,          8};
   program.steps.push_back(getFirst<LoopStep>(program).body[0]);
   return program;
 }
@@ -53,6 +54,14 @@ TEST(Format, OpensVersion1) {
   Result<Executable> executable = deserialize(*stored);
   ASSERT_EQ(describe(executable), "ok");
   EXPECT_TRUE(serialize(*executable) == serialize(makeSample()));
+}
+
+TEST(Format, KeepsTheKernelsPtx) {
+  Program program = makeSample();
+  program.kernels[0].ptx = ".entry accumulate() {}";
+  Result<Executable> read = deserialize(serialize(program));
+  ASSERT_EQ(describe(read), "ok");
+  EXPECT_EQ(read->kernels[0].ptx, program.kernels[0].ptx);
 }
 
 TEST(Format, RefusesEveryTruncationAndAlteration) {

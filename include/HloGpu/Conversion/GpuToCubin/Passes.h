@@ -35,8 +35,12 @@ struct CompileKernelAction : tracing::ActionImpl<CompileKernelAction> {
   size_t numKernels;
 };
 
-/// Returns the path of `file`, such as "bin/ptxas", in the CUDA Toolkit that
-/// the passes use if their option `toolkit` is `root`.
+/// Where a CUDA Toolkit has libdevice.
+inline constexpr StringLiteral kLibdeviceFile =
+    "nvvm/libdevice/libdevice.10.bc";
+
+/// Returns the path of `file` in the CUDA Toolkit that the passes use if their
+/// option `toolkit` is `root`.
 std::optional<std::string> findToolkitFile(StringRef root, StringRef file);
 
 #define GEN_PASS_DECL

@@ -44,10 +44,10 @@ def KernelsToBinaryPass : Pass<"hlogpu-kernels-to-binary", "::mlir::ModuleOp"> {
     calls, optimises it, emits PTX and runs `ptxas`. Modules are compiled in
     parallel, and the same input gives the same bytes.
 
-    The binary's first object is the cubin, with what `ptxas` reported, or the
-    PTX if `format` is `isa`. Its last object is the unoptimised bitcode, which
-    the host device runs. With `format=bitcode` that is the only one, and no
-    CUDA Toolkit is needed.
+    The binary holds the cubin, with what `ptxas` reported, and then the PTX,
+    which the host device runs. With `format=isa` it holds only the PTX. With
+    `format=bitcode` it holds only the unoptimised bitcode, and no CUDA Toolkit
+    is needed: the host device makes PTX of that, without libdevice.
 
     With `line-info`, the PTX and the cubin map each instruction to a line of
     the model if its location has one, and else to a line of the program.
@@ -62,7 +62,7 @@ def KernelsToBinaryPass : Pass<"hlogpu-kernels-to-binary", "::mlir::ModuleOp"> {
     gpu.binary @negate [
       #gpu.object<#nvvm.target<chip = "sm_90">, properties = {registers = 12,
                   shared_bytes = 0, spill_bytes = 0}, bin = "...">,
-      #gpu.object<#nvvm.target<chip = "sm_90">, offload = "...">]
+      #gpu.object<#nvvm.target<chip = "sm_90">, assembly = "...">]
     ```
   }];
   let options = [
