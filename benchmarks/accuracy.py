@@ -93,6 +93,13 @@ def erf(x: Array) -> Array:
     return result
 
 
+def fma(x: Array, y: Array, z: Array) -> Array:
+    """Splits the factors, so that each of the four products is exact."""
+    (a, b), (c, d) = ((high := v * (2**32 + 1) - (v * (2**32 + 1) - v), v - high) for v in (x, y))
+    total: Array = np.where(np.isfinite(x * y), z + a * c + a * d + b * c + b * d, x * y + z)
+    return total
+
+
 FUNCTIONS: dict[str, Callable[..., Array]] = {
     "acos": np.arccos,
     "acosh": np.arccosh,
@@ -105,10 +112,13 @@ FUNCTIONS: dict[str, Callable[..., Array]] = {
     "cosine": np.cos,
     "divide": np.divide,
     "erf": erf,
+    "exp2": np.exp2,
     "exponential": np.exp,
     "exponential-minus-one": np.expm1,
+    "fma": fma,
     "log": np.log,
     "log-plus-one": np.log1p,
+    "log2": np.log2,
     "logistic": lambda x: 1 / (1 + np.exp(-x)),
     "power": np.power,
     "rsqrt": lambda x: 1 / np.sqrt(x),
@@ -118,16 +128,17 @@ FUNCTIONS: dict[str, Callable[..., Array]] = {
     "tan": np.tan,
     "tanh": np.tanh,
 }
-BINARY = {"atan2", "divide", "power"}
-REAL_ONLY = {"acos", "acosh", "asin", "asinh", "atan2", "atanh", "cbrt", "cosh", "erf", "sinh"}
+#: The operands of the functions that take more than `x`.
+OPERANDS = {"atan2": "xy", "divide": "xy", "fma": "xyz", "power": "xy"}
+REAL_ONLY = "acos acosh asin asinh atan2 atanh cbrt cosh erf fma sinh".split()
 
 
 def write_program(element: str, size: int, names: list[str]) -> str:
     array = f"{element}[{size}]"
-    calls = (f"{name}(x, y)" if name in BINARY else f"{name}(x)" for name in names)
+    calls = (f"{name}({', '.join(OPERANDS.get(name, 'x'))})" for name in names)
     return (
         f"ENTRY main {{ x = {array} parameter(0) y = {array} parameter(1)"
-        f" ROOT results = tuple({', '.join(calls)}) }}"
+        f" z = {array} parameter(2) ROOT results = tuple({', '.join(calls)}) }}"
     )
 
 
@@ -150,7 +161,7 @@ def measure(element: str, command: list[str], samples: int, folder: Path) -> dic
     is_complex = element.startswith("c")
     names = [name for name in FUNCTIONS if not (is_complex and name in REAL_ONLY)]
     count, moderate = (2 * samples, 1.0) if is_complex else (samples, 0.5)
-    operands = [form.draw(random, count, moderate) for _ in range(2)]
+    operands = [form.draw(random, count, moderate) for _ in "xyz"]
     if not is_complex and samples >= 1 << form.width:
         operands[0] = np.arange(samples).astype(operands[0].dtype)
 
@@ -161,17 +172,17 @@ def measure(element: str, command: list[str], samples: int, folder: Path) -> dic
     kind = "c" if is_complex else "f" if element in ("f16", "f32", "f64") else "V"
     command = [*command, str(folder / "program.hlo"), "--output-dir", str(folder)]
     (folder / "program.hlo").write_text(write_program(element, samples, names))
-    for name, bits in zip("xy", operands, strict=True):
+    for name, bits in zip("xyz", operands, strict=True):
         np.save(folder / f"{name}.npy", bits.view(f"{kind}{bits.nbytes // samples}"))
         command += ["--input", str(folder / f"{name}.npy")]
     if subprocess.run(command).returncode:
         sys.exit(1)
 
-    x, y = map(decode, operands)
+    values = dict(zip("xyz", map(decode, operands), strict=True))
     errors = {}
     for index, name in enumerate(names):
         got = decode(np.load(folder / f"{index}.npy").view(operands[0].dtype))
-        want = FUNCTIONS[name](x, y) if name in BINARY else FUNCTIONS[name](x)
+        want = FUNCTIONS[name](*(values[letter] for letter in OPERANDS.get(name, "x")))
         errors[name] = float(get_errors(form, got, want).max())
     return errors
 

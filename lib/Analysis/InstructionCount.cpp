@@ -23,11 +23,11 @@ static double getBaseCount(Operation *op) {
       .Case([](ConcatenateOp op) {
         return 1 + llvm::Log2_64_Ceil(op.getInputs().size());
       })
-      .Case<RsqrtOp, ReducePrecisionOp, RoundNearestAfzOp>(
+      .Case<RsqrtOp, Exp2Op, ReducePrecisionOp, RoundNearestAfzOp>(
           [](auto) { return 5; })
       .Case<DivideOp, SqrtOp, ExponentialOp>([](auto) { return 10; })
       .Case<TanhOp, LogOp, LogisticOp, ErfOp, ExponentialMinusOneOp,
-            LogPlusOneOp, CbrtOp>([](auto) { return 20; })
+            LogPlusOneOp, Log2Op, CbrtOp>([](auto) { return 20; })
       .Case<SineOp, CosineOp, TanOp, SinhOp, CoshOp, AsinOp, AcosOp,
             RemainderOp>([](auto) { return 30; })
       .Case<AsinhOp, AcoshOp, AtanhOp, Atan2Op>([](auto) { return 50; })

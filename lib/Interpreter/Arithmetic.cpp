@@ -67,6 +67,21 @@ static ElementFunction getClamp(const Format &format) {
   };
 }
 
+/// A double would not do here: rounding it would be a second rounding.
+static ElementFunction getFusedMultiplyAdd(FmaOp op, const Format &format) {
+  auto type = cast<FloatType>(getElementType(op.getResult()));
+  return [&semantics = type.getFloatSemantics(), &format](std::byte *y,
+                                                          Operands x) {
+    auto load = [&](const std::byte *from) {
+      return APFloat(semantics, APInt(format.bits, format.loadBits(from)));
+    };
+    APFloat result = load(x[0]);
+    result.fusedMultiplyAdd(load(x[1]), load(x[2]),
+                            APFloat::rmNearestTiesToEven);
+    format.storeBits(y, result.bitcastToAPInt().getZExtValue());
+  };
+}
+
 static ElementFunction getMagnitude(const Format &from, const Format &to) {
   if (from.kind != Format::ComplexFloat)
     return getArithmetic(AbsOp::getOperationName(), from);
@@ -99,6 +114,7 @@ ElementFunction interpreter::getElementFunction(Operation *op) {
           to.storeComplex(y, {from.loadFloat(x[0]), from.loadFloat(x[1])});
         };
       })
+      .Case([&](FmaOp fma) { return getFusedMultiplyAdd(fma, to); })
       .Case([&](ImagOp) {
         return [&](std::byte *y, Operands x) {
           to.storeFloat(y, from.loadComplex(x[0]).imag());

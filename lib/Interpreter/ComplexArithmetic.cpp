@@ -15,6 +15,7 @@
 #include "llvm/ADT/StringSwitch.h"
 
 #include <cmath>
+#include <numbers>
 
 using namespace mlir;
 using namespace mlir::hlogpu;
@@ -23,6 +24,8 @@ using namespace mlir::hlogpu::interpreter;
 using Wide = std::complex<long double>;
 using Unary = Wide (*)(const Wide &);
 using Binary = Wide (*)(const Wide &, const Wide &);
+
+static constexpr long double kLn2 = std::numbers::ln2_v<long double>;
 
 static Wide getSign(const Wide &z) { return z == 0.0L ? z : z / std::abs(z); }
 
@@ -57,8 +60,12 @@ static Wide getAngle(const Wide &y, const Wide &x) {
 static Unary getUnary(StringRef name) {
   return llvm::StringSwitch<Unary>(name)
       .Case(CosineOp::getOperationName(), std::cos)
+      .Case(Exp2Op::getOperationName(),
+            [](const Wide &z) { return std::exp(z * kLn2); })
       .Case(ExponentialMinusOneOp::getOperationName(), getExponentialMinusOne)
       .Case(ExponentialOp::getOperationName(), std::exp)
+      .Case(Log2Op::getOperationName(),
+            [](const Wide &z) { return std::log(z) / kLn2; })
       .Case(LogOp::getOperationName(), std::log)
       .Case(LogPlusOneOp::getOperationName(), getLogPlusOne)
       .Case(LogisticOp::getOperationName(),

@@ -87,6 +87,19 @@ def HloGpu_SubtractOp : HloGpu_BinaryOp<"subtract", HloGpu_NumberTensor,
 def HloGpu_MultiplyOp : HloGpu_BinaryOp<"multiply", HloGpu_Tensor,
     "Product", "Integers wrap. On pred it is `and`.", [Commutative]>;
 
+def HloGpu_FmaOp : HloGpu_PointwiseOp<"fma", [SameOperandsAndResultType]> {
+  let summary = "`lhs * rhs + addend`, rounded once";
+  let description = [{
+    ```mlir
+    %w = hlogpu.fma %x, %y, %z : tensor<8xf32>
+    ```
+  }];
+  let arguments = (ins HloGpu_FloatTensor:$lhs, HloGpu_FloatTensor:$rhs,
+                       HloGpu_FloatTensor:$addend);
+  let results = (outs HloGpu_FloatTensor:$result);
+  let assemblyFormat = "$lhs `,` $rhs `,` $addend attr-dict `:` type($result)";
+}
+
 def HloGpu_MulhiOp : HloGpu_BinaryOp<"mulhi", HloGpu_IntTensor,
     "Upper half of the double-width product", "", [Commutative]>;
 
@@ -184,11 +197,17 @@ def HloGpu_ExponentialMinusOneOp
     : HloGpu_UnaryOp<"exponential_minus_one", HloGpu_InexactTensor,
     "`exp(x) - 1`, accurate near 0">;
 
+def HloGpu_Exp2Op : HloGpu_UnaryOp<"exp2", HloGpu_InexactTensor,
+    "2 to the power of the operand">;
+
 def HloGpu_LogOp : HloGpu_UnaryOp<"log", HloGpu_InexactTensor,
     "Natural logarithm">;
 
 def HloGpu_LogPlusOneOp : HloGpu_UnaryOp<"log_plus_one", HloGpu_InexactTensor,
     "`log(1 + x)`, accurate near 0">;
+
+def HloGpu_Log2Op : HloGpu_UnaryOp<"log2", HloGpu_InexactTensor,
+    "Logarithm to the base 2">;
 
 def HloGpu_LogisticOp : HloGpu_UnaryOp<"logistic", HloGpu_InexactTensor,
     "`1 / (1 + exp(-x))`">;

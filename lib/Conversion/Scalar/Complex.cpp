@@ -14,6 +14,8 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "llvm/ADT/TypeSwitch.h"
 
+#include <numbers>
+
 namespace mlir::hlogpu::scalar {
 
 Complex Complex::split(Expr z) {
@@ -175,20 +177,23 @@ static Expr sine(Expr x) { return x.apply<math::SinOp>(); }
 static Expr cosine(Expr x) { return x.apply<math::CosOp>(); }
 
 /// Returns `factor * growth`. Where `growth` overflowed, it is taken to be
-/// `weight * exp(exponent)`, which a small factor may bring back into range.
+/// `weight * Exp(exponent)`, which a small factor may bring back into range.
+template <typename Exp = math::ExpOp>
 static Expr multiplyByGrowth(Expr factor, Expr growth, Term weight,
                              Expr exponent) {
-  Expr root = (exponent * 0.5).apply<math::ExpOp>();
+  Expr root = (exponent * 0.5).apply<Exp>();
   Expr product = select(isInfinite(growth), factor * root * weight * root,
                         factor * growth);
   return select((factor == 0) & ~isFinite(growth), factor * copySign(1, growth),
                 product);
 }
 
+/// Returns the number with the magnitude `Exp(z.re)` and the angle `z.im`.
+template <typename Exp = math::ExpOp>
 static Complex exponential(Complex z) {
-  Expr growth = z.re.apply<math::ExpOp>();
-  Complex result{multiplyByGrowth(cosine(z.im), growth, 1, z.re),
-                 multiplyByGrowth(sine(z.im), growth, 1, z.re)};
+  Expr growth = z.re.apply<Exp>();
+  Complex result{multiplyByGrowth<Exp>(cosine(z.im), growth, 1, z.re),
+                 multiplyByGrowth<Exp>(sine(z.im), growth, 1, z.re)};
   // Without an angle, only a magnitude of zero or infinity is left.
   Complex limit{growth, growth * 0};
   return select(isInfinite(z.re) & ~isFinite(z.im), limit, result);
@@ -317,7 +322,13 @@ static Complex emitComplexResult(Operation *op, ArrayRef<Complex> operands) {
       .Case([&](RsqrtOp) { return reciprocalSquareRoot(z); })
       .Case([&](ExponentialOp) { return exponential(z); })
       .Case([&](ExponentialMinusOneOp) { return exponentialMinusOne(z); })
+      .Case([&](Exp2Op) {
+        return exponential<math::Exp2Op>({z.re, z.im * std::numbers::ln2});
+      })
       .Case([&](LogOp) { return logarithm(z); })
+      .Case([&](Log2Op) {
+        return logarithm(z) * z.re.getConstant(std::numbers::log2e);
+      })
       .Case([&](LogPlusOneOp) { return logarithmPlusOne(z); })
       .Case([&](LogisticOp) { return logistic(z); })
       .Case([&](SineOp) { return sine(z); })

@@ -83,14 +83,17 @@ static Expr roundToF8(Expr x, FloatType type) {
   return (bits | ((x.toBits() >> 24) & 0x80)).resize(8);
 }
 
+Expr roundToOdd(Expr nearest, Expr excess) {
+  Expr bits = nearest.toBits();
+  return select(excess > 0, (bits - 1) | 1, select(excess < 0, bits | 1, bits))
+      .fromBits(nearest.getType());
+}
+
 /// Rounds an f64 to an odd f32.
 static Expr roundDoubleToOdd(Expr x) {
-  Type f32 = x.getBuilder().getF32Type();
-  Expr nearest = x.castTo<arith::TruncFOp>(f32);
-  Expr error = abs(nearest.castTo<arith::ExtFOp>(x.getType())) - abs(x);
-  Expr bits = nearest.toBits();
-  return select(error > 0, (bits - 1) | 1, select(error < 0, bits | 1, bits))
-      .fromBits(f32);
+  Expr nearest = x.castTo<arith::TruncFOp>(x.getBuilder().getF32Type());
+  return roundToOdd(nearest,
+                    abs(nearest.castTo<arith::ExtFOp>(x.getType())) - abs(x));
 }
 
 /// Rounds an integer to odd, so that an f32 holds it exactly.

@@ -27,6 +27,10 @@ Expr widen(Expr x, FloatType type);
 /// Rounds the f32 or f64 `x` once, to `type`.
 Expr roundTo(Expr x, FloatType type);
 
+/// Returns a number rounded to odd, given the f32 that is `nearest` to it, and
+/// the sign of the `excess` of that one's magnitude. A NaN counts as no excess.
+Expr roundToOdd(Expr nearest, Expr excess);
+
 /// Does what `hlogpu.convert` does.
 Expr convert(Expr x, Type from, Type to);
 

@@ -5,7 +5,8 @@
 //===----------------------------------------------------------------------===//
 //
 // An f32 has more than twice the digits of every narrower float, so computing
-// an exactly rounded op in f32 and rounding again gives the same result.
+// an exactly rounded op of one or two operands in f32 and rounding again gives
+// the same result.
 //
 //===----------------------------------------------------------------------===//
 
@@ -58,7 +59,9 @@ static Expr emitLibraryFunction(Operation *op, Expr x, Expr y) {
 static Expr emitFunction(Operation *op, Expr x, Expr y) {
   return TypeSwitch<Operation *, Expr>(op)
       .Case([&](ExponentialOp) { return exponential(x); })
+      .Case([&](Exp2Op) { return x.apply<math::Exp2Op>(); })
       .Case([&](LogOp) { return x.apply<math::LogOp>(); })
+      .Case([&](Log2Op) { return x.apply<math::Log2Op>(); })
       .Case([&](LogisticOp) { return logistic(x); })
       .Case([&](TanhOp) { return x.apply<math::TanhOp>(); })
       .Default([&](Operation *) {
@@ -106,6 +109,21 @@ static std::optional<Expr> emitNativeOp(Operation *op,
       .Default(std::nullopt);
 }
 
+/// Returns `x * y + z`, such that rounding it to `type` is its only rounding.
+/// Neither sm_75 nor a CPU has that instruction for every narrow type, and LLVM
+/// then rounds twice. So a narrow result is first rounded to an odd f32.
+static Expr fusedMultiplyAdd(Expr x, Expr y, Expr z, FloatType type) {
+  Expr sum = x.apply<math::FmaOp>(y, z);
+  if (type.getWidth() >= 32)
+    return sum;
+  // The product is exact, so Knuth's TwoSum finds what the sum has lost. Where
+  // a product of bf16s overflows or underflows, the sum is exact or is no tie.
+  Expr product = x * y;
+  Expr addend = sum - product;
+  Expr lost = (product - (sum - addend)) + (z - addend);
+  return roundToOdd(sum, select(sum < 0, lost, -lost));
+}
+
 /// Returns a signed integer that orders as `x` does in the total order.
 static Expr getTotalOrderKey(Expr x) {
   Expr bits = x.toBits().asSigned();
@@ -132,6 +150,10 @@ Expr emitFloatOp(Operation *op, ArrayRef<Expr> operands,
   SmallVector<Expr, 3> wide;
   for (Expr operand : operands)
     wide.push_back(widen(operand, elementType));
+  if (isa<FmaOp>(op))
+    return roundTo(fusedMultiplyAdd(wide[0].asStrict(), wide[1].asStrict(),
+                                    wide[2].asStrict(), elementType),
+                   elementType);
   std::optional<Expr> result = isBits ? emitNativeOp(op, wide) : std::nullopt;
   if (!result)
     result = emitWideOp(op, wide.front(), wide.back(), elementType);

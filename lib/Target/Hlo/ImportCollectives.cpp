@@ -117,9 +117,33 @@ static Node *importAllToAll(Site &site) {
                                     site.fields.getDimension()));
 }
 
-/// Each device sends its array to all of its group, and keeps what the first
-/// one sent. Unlike an all-gather's, an all-to-all's ids mean what these do.
+/// As above, for an `index` that is a scalar of the program.
+static Value unstack(Site &site, Value stack, Value index) {
+  if (!index)
+    return {};
+  SmallVector<int64_t> sizes(getShape(stack));
+  SmallVector<Value> starts(sizes.size(), site.zeros(index.getType()));
+  starts.front() = index;
+  sizes.front() = 1;
+  return site.reshape(
+      site.build<DynamicSliceOp>(stack.getType(), stack, starts, sizes),
+      getShape(stack).drop_front());
+}
+
+/// Each device sends its array to all of its group, and keeps what the root
+/// sent. Unlike an all-gather's, an all-to-all's ids mean what these do.
 static Node *importCollectiveBroadcast(Site &site) {
+  // The root is the group's first device, unless the last operand names it.
+  Value roots;
+  if (site.fields.getBool("has_dynamic_root")) {
+    roots = site.arrays.pop_back_val();
+    int64_t count = site.arrays.size();
+    if (count == 0 ||
+        roots.getType() !=
+            RankedTensorType::get({count}, site.builder.getI32Type()))
+      return site.error(
+          "expected arrays, and then a vector of s32 with a root for each");
+  }
   std::optional<int64_t> size = getExchangeSize(site);
   if (!size)
     return site.error("expected replica_groups, or a number of devices in the "
@@ -136,9 +160,12 @@ static Node *importCollectiveBroadcast(Site &site) {
       startCollective<AllToAllOp>(site, TypeRange(stacks), stacks, int64_t(0));
   if (failed(site.finish(exchange)))
     return nullptr;
-  return site.wrap(llvm::map_to_vector(exchange.getResults(), [&](Value stack) {
-    return unstack(site, stack, 0);
-  }));
+  return site.wrap(
+      llvm::map_to_vector(exchange.getResults(), [&](OpResult stack) {
+        return roots ? unstack(site, stack,
+                               unstack(site, roots, stack.getResultNumber()))
+                     : unstack(site, stack, 0);
+      }));
 }
 
 static Node *importCollectivePermute(Site &site) {

@@ -14,8 +14,8 @@ using namespace mlir::hlogpu::hlo;
 static constexpr StringLiteral kUnaryOpcodes[] = {
     // clang-format off
     "abs", "acos", "acosh", "asin", "asinh", "atanh", "cbrt", "ceil", "cosh",
-    "cosine", "count-leading-zeros", "erf", "exponential",
-    "exponential-minus-one", "floor", "imag", "is-finite", "log",
+    "cosine", "count-leading-zeros", "erf", "exp2", "exponential",
+    "exponential-minus-one", "floor", "imag", "is-finite", "log", "log2",
     "log-plus-one", "logistic", "negate", "not", "popcnt", "real",
     "round-nearest-afz", "round-nearest-even", "rsqrt", "sign", "sine", "sinh",
     "sqrt", "tan", "tanh",
@@ -48,17 +48,41 @@ static Node *importCopy(Site &site) {
   });
 }
 
+/// In the weak order the zeros are equal, and so are all NaNs, which come last.
+static Node *compareWeakly(Site &site, Direction direction) {
+  Value x = site.arrays[0], y = site.arrays[1];
+  Type type = getPredTensorLike(x.getType());
+  auto compare = [&](Direction direction, Value lhs, Value rhs) {
+    return site.build<CompareOp>(type, direction, lhs, rhs, /*total=*/false);
+  };
+  Value numbers = compare(direction, x, y);
+  Value xIsNan = compare(Direction::NE, x, x);
+  Value yIsNan = compare(Direction::NE, y, y);
+  Value nans = compare(direction, xIsNan, yIsNan);
+  return site.emit<SelectOp>(type, site.build<OrOp>(type, xIsNan, yIsNan), nans,
+                             numbers);
+}
+
 static Node *importCompare(Site &site) {
-  enum class Order { Float, Total, Signed, Unsigned };
+  enum class Order { Partial, Total, Weak, Signed, Unsigned };
   FieldReader &fields = site.fields;
   auto direction =
       fields.getEnum<Direction>(fields.require("direction"), kDirections);
-  auto order = fields.getEnum<Order>(
-      fields.take("type"), {"FLOAT", "TOTALORDER", "SIGNED", "UNSIGNED"});
+  // XLA wrote `type` up to jaxlib 0.10, and writes `order` since.
+  const Field *type = fields.take("type"), *field = fields.take("order");
+  if (type && field)
+    return site.error("expected 'type' or 'order', but found both");
+  auto order =
+      type ? fields.getEnum<Order>(type, {"FLOAT", "TOTALORDER", "WEAKORDER",
+                                          "SIGNED", "UNSIGNED"})
+           : fields.getEnum<Order>(field, {"PARTIAL", "TOTAL", "WEAK"});
   Value lhs = site.arrays[0];
-  bool total = order == Order::Total && isa<FloatType>(getElementType(lhs));
+  if (!isa<FloatType>(getElementType(lhs)))
+    order = Order::Partial;
+  if (order == Order::Weak)
+    return compareWeakly(site, direction);
   return site.emit<CompareOp>(getPredTensorLike(lhs.getType()), direction, lhs,
-                              site.arrays[1], total);
+                              site.arrays[1], order == Order::Total);
 }
 
 /// Broadcasts `value` to the shape of `like` if it is a scalar.
@@ -111,6 +135,7 @@ void hlo::addPointwiseOpcodes(OpcodeTable &table) {
     table[opcode] = {importByName, 1, 1};
   for (StringRef opcode : kBinaryOpcodes)
     table[opcode] = {importByName, 2, 2};
+  table["fma"] = {importByName, 3, 3};
   table["copy"] = {importCopy, 1, 1, Opcode::Trees, Opcode::AllOperands};
   table["compare"] = {importCompare, 2, 2};
   table["select"] = {importSelect, 3, 3};

@@ -357,7 +357,8 @@ OwningOpRef<ModuleOp> Importer::importModule() {
                  "frontend_attributes", "alias_passthrough_params",
                  "allow_spmd_sharding_propagation_to_parameters",
                  "allow_spmd_sharding_propagation_to_output",
-                 "origin_recovery_table", "debug_attributes"});
+                 "origin_recovery_table", "debug_attributes",
+                 "backend_config"});
   std::optional<int64_t> replicas = header.getOptionalInteger("replica_count");
   std::optional<int64_t> partitions =
       header.getOptionalInteger("num_partitions");

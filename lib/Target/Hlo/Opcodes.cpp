@@ -19,7 +19,8 @@ static const char *explainRefusal(StringRef opcode) {
       .Cases({"rng", "rng-get-and-update-state"},
              "generators with a hidden state are not supported; use "
              "rng-bit-generator")
-      .Cases({"ragged-all-to-all", "scaled-dot", "scan", "stochastic-convert"},
+      .Cases({"collective-reduce", "dot-general", "ragged-all-to-all",
+              "scaled-dot", "scan", "shuffle", "stochastic-convert"},
              "this opcode is not supported")
       .Default(nullptr);
 }

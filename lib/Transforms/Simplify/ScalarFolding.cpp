@@ -171,6 +171,12 @@ std::optional<APInt> hlogpu::foldScalar(Operation *op,
     return x;
   if (from.isInteger())
     return foldInteger(op, toInteger(from, x), toInteger(from, y));
+  if (isa<FmaOp>(op)) {
+    APFloat result = toFloat(from, x);
+    result.fusedMultiplyAdd(toFloat(from, operands[1]), toFloat(from, y),
+                            kToNearest);
+    return result.bitcastToAPInt();
+  }
   if (auto result = foldFloat(op, toFloat(from, x), toFloat(from, y)))
     return result->bitcastToAPInt();
   return std::nullopt;

@@ -7,13 +7,15 @@ from .program import Node
 
 # For each function f, numbers a and b for which 4 f(a x + b) is far from a tie at -1, 0 and 1.
 FUNCTIONS = {
-    **dict.fromkeys(["exponential", "tanh", "logistic", "sine", "cosine", "erf"], ("1", "0")),
+    **dict.fromkeys(
+        ["exponential", "exp2", "tanh", "logistic", "sine", "cosine", "erf"], ("1", "0")
+    ),
     **dict.fromkeys(["sinh", "cosh", "tan"], ("1", "0")),
     **dict.fromkeys(
         ["asin", "acos", "atanh", "exponential-minus-one", "log-plus-one"], ("0.5", "0")
     ),
     **dict.fromkeys(["asinh", "cbrt"], ("2", "0")),
-    **dict.fromkeys(["log", "rsqrt", "acosh", "power"], ("1", "2")),
+    **dict.fromkeys(["log", "log2", "rsqrt", "acosh", "power"], ("1", "2")),
     "atan2": ("0", "1"),
 }
 
@@ -25,6 +27,8 @@ def round_scaled(b: Builder, x: Node, factor: int) -> Node:
 
 def transcendental(b: Builder) -> Node:
     opcode, x = b.one_of(*FUNCTIONS), summable(b, b.pick("f"))
+    # The XLA of jaxlib 0.10 does not have these.
+    require(not (b.theme.ordinary and opcode in ("exp2", "log2")))
     for step, literal in zip(("multiply", "add"), FUNCTIONS[opcode], strict=True):
         x = pin(b.map(step, x, b.constant(x.element, literal, x.shape)))
     others = [summable(b, b.like(x))] if opcode in ("atan2", "power") else []

@@ -57,6 +57,8 @@ def compare(b: Builder, x: Node) -> Node:
     if x.kind == "f" and b.chance(0.2):
         x, y = without_nan(b, x), without_nan(b, b.like(x))
         return b.compare(x, b.one_of(*DIRECTIONS), y, type="TOTALORDER")
+    if x.kind == "f" and not b.theme.ordinary and b.chance(0.1):
+        return b.compare(x, b.one_of(*DIRECTIONS), b.like(x), order="WEAK")
     return b.compare(x, b.one_of(*DIRECTIONS[: 2 if x.kind == "c" else None]), b.like(x))
 
 
@@ -70,6 +72,13 @@ def clamp(b: Builder) -> Node:
     x = b.pick("iuf")
     low, high = (b.find(x.element, b.one_of((), x.shape)) for _ in range(2))
     return b.op("clamp", x.element, x.shape, low, x, high)
+
+
+def fma(b: Builder) -> Node:
+    """The XLA of jaxlib 0.10 does not have it."""
+    require(not b.theme.ordinary)
+    x = b.pick("f")
+    return b.map("fma", *b.shuffled([x, b.like(x), b.like(x)]))
 
 
 def convert(b: Builder) -> Node:
@@ -139,6 +148,7 @@ RULES = {
     binary: 14,
     select: 3,
     clamp: 1,
+    fma: 1,
     convert: 3,
     bitcast: 1,
     reduce_precision: 0.3,

@@ -176,3 +176,14 @@ func.func @only_splats_fold_past_the_limit() -> (tensor<13xi8>, tensor<13xi8>) {
   %1 = hlogpu.negate %one : tensor<13xi8>
   return %0, %1 : tensor<13xi8>, tensor<13xi8>
 }
+
+// The product is a tie, which the addend decides.
+// CHECK-LABEL: @fma_rounds_once(
+// CHECK-NEXT: hlogpu.constant dense<[1.507810e+00, 1.515630e+00]>
+func.func @fma_rounds_once() -> tensor<2xbf16> {
+  %x = hlogpu.constant dense<1.5> : tensor<2xbf16>
+  %y = hlogpu.constant dense<1.0078125> : tensor<2xbf16>
+  %z = hlogpu.constant dense<[-1.0e-30, 1.0e-30]> : tensor<2xbf16>
+  %0 = hlogpu.fma %x, %y, %z : tensor<2xbf16>
+  return %0 : tensor<2xbf16>
+}

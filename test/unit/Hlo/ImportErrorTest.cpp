@@ -191,6 +191,12 @@ TEST_F(ImportError, RewrittenInstructions) {
                 "array of integers");
 
   expectErrorIn("y = collective-broadcast(x)", "expected replica_groups");
+  expectErrorIn("y = collective-broadcast(x, x), has_dynamic_root=true",
+                "a root for each");
+  expectErrorIn("y = compare(x, x), direction=LT, type=FLOAT, order=TOTAL",
+                "found both");
+  expectErrorIn("y = fma(x, x)", "expected 3 operands");
+  expectErrorIn("i = s32[] constant(1) y = fma(i, i, i)", "operand #0 must be");
   expectError("HloModule m, replica_count=2\n"
               "main { x = f32[] parameter(0) y = all-to-all(x, x, x, x) }",
               "an operand for each device");

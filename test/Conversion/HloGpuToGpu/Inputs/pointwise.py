@@ -134,6 +134,7 @@ def exact_ops(name: str) -> Iterator[tuple[str, str]]:
         binary += ["mulhi", "power", "shift_left", "shift_right_logical", "shift_right_arithmetic"]
     if name in FLOATS:
         unary += ["ceil", "floor", "round_nearest_afz", "round_nearest_even", "sqrt"]
+        yield "fma %x, %y, %z", name
         yield "is_finite %x", "i1"
         yield from ((f"compare {direction} total %x, %y", "i1") for direction in ("eq", "lt"))
         for exponent, mantissa in [(1, 0), (3, 1), (4, 30), (5, 2), (5, 10), (8, 7), (11, 1)]:
@@ -151,6 +152,7 @@ def exact_ops(name: str) -> Iterator[tuple[str, str]]:
 
 def functions(name: str) -> Iterator[tuple[str, str]]:
     unary = "rsqrt exponential exponential_minus_one log log_plus_one logistic sine cosine tan tanh"
+    unary += " exp2 log2"
     binary = ["power"]
     if name in COMPLEX:
         unary += " sqrt sign"
@@ -182,7 +184,8 @@ def print_program(suite: str, names: list[str]) -> None:
             ops = [("convert %x", target) for target in WIDTHS]
         elif suite == "extremes":
             operands = [complex_extremes(name)] * 3
-            ops = [(op, to) for op, to in functions(name) if "," not in op]
+            # The angle of `exp2` is a product, and rounding leaves nothing of a huge one.
+            ops = [(op, to) for op, to in functions(name) if "," not in op and "exp2" not in op]
         else:
             some = edges(name)
             pairs = [(x, y) for x in some for y in some]

@@ -58,6 +58,10 @@ sizes = random.permuted(np.tile(np.int32([2, 0, 1, 1]), (REPLICAS, 2, 1)), axis=
 each = [compute(*(np.float64(x[i]) for x in floats), sizes[i]) for i in range(REPLICAS)]
 wanted = [np.array(results) for results in zip(*each, strict=True)]
 wanted += [floats[2][[2, 1, 2, 1]], sizes[[2, 1, 2, 1]], floats[3][[0, 0, 0, 0]]]
+wanted += [floats[2][[0, 3, 0, 3]], floats[3][[2, 1, 2, 1]]]
+# The places of the special values in the weak order.
+ranks = np.array([3, 0, 1, 1, 2, 3])
+wanted += [np.tile(test.outer(ranks, ranks), (REPLICAS, 1, 1)) for test in (np.less, np.equal)]
 
 with tempfile.TemporaryDirectory() as folder:
     command = [*sys.argv[1:], "--output-dir", folder]
