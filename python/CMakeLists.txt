@@ -6,20 +6,25 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
                 OUTPUT_VARIABLE nanobind_hint OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED HINTS "${nanobind_hint}")
 
-# jaxlib has a nanobind of its own, whose types the domain keeps apart from ours.
-nanobind_add_module(HloGpuPython NB_DOMAIN hlogpu NB_SUPPRESS_WARNINGS
+execute_process(COMMAND "${Python_EXECUTABLE}" -c "import jaxlib; print(*jaxlib.__path__)"
+                OUTPUT_VARIABLE jaxlib_hint OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_path(HLOGPU_XLA_FFI_INCLUDE_DIR xla/ffi/api/c_api.h HINTS "${jaxlib_hint}/include" REQUIRED)
+
+# With nanobind's library in a package of its own, the module needs only Python's
+# stable ABI. The domain keeps our types apart from those of that library's other users.
+nanobind_add_module(HloGpuPython
+  BACKEND_MODULE nanobind_backend STABLE_ABI_VERSION 3.11 NB_DOMAIN hlogpu NB_SUPPRESS_WARNINGS
   src/Compiler.cpp
   src/DlPack.cpp
   src/FfiHandler.cpp
   src/Module.cpp
   src/Runner.cpp
   )
+target_include_directories(HloGpuPython SYSTEM PRIVATE "${HLOGPU_XLA_FFI_INCLUDE_DIR}")
 target_link_libraries(HloGpuPython PRIVATE HloGpuHostDevice HloGpuPipelines)
 set_target_properties(HloGpuPython PROPERTIES
   OUTPUT_NAME _native
   LIBRARY_OUTPUT_DIRECTORY "${package}")
-# These are nanobind's sources, which are not held to our warnings.
-target_compile_options(nanobind-static PRIVATE -w)
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/hlogpu"
      hlogpu/*.py hlogpu/*.pyi hlogpu/py.typed)

@@ -33,7 +33,7 @@ private:
   std::fenv_t saved;
 };
 
-/// The program on one of XLA's devices, where it is loaded by its first run.
+/// The program on one of XLA's devices.
 class Placement {
 public:
   /// Any thread may drop XLA's executable.
@@ -43,14 +43,29 @@ public:
     device.reset();
   }
 
-  /// Without a `stream`, runs on the host device.
-  Status run(const Executable &executable, const ffi::Frame &frame,
-             int32_t ordinal, std::optional<void *> stream) {
+  /// Does nothing once it has succeeded.
+  Status load(const Executable &executable, Platform platform,
+              uint32_t ordinal) {
     std::lock_guard lock(mutex);
-    if (!program)
-      HLOGPU_TRY(load(executable, ordinal, stream.has_value()));
-    getAddresses(frame.operands, parameters);
-    getAddresses(frame.results, results);
+    if (program)
+      return {};
+    HLOGPU_TRY_VALUE(devices,
+                     platform == Platform::Cuda
+                         ? createCudaDevices({.firstGpu = ordinal})
+                         : createHostDevices(1, {.foreignMemory = true}));
+    device = std::move(devices.front());
+    HLOGPU_TRY_VALUE(loaded,
+                     LoadedProgram::load(executable, *device,
+                                         LoadedProgram::Scratch::Callers));
+    program = std::move(loaded);
+    return {};
+  }
+
+  /// Without a `stream`, runs on the host device.
+  Status run(const XLA_FFI_CallFrame &frame, std::optional<void *> stream) {
+    std::lock_guard lock(mutex);
+    getAddresses({frame.args.args, size_t(frame.args.size)}, parameters);
+    getAddresses({frame.rets.rets, size_t(frame.rets.size)}, results);
     if (results.empty())
       return Status::error("the call has no result for scratch memory");
     DeviceAddress scratch = results.back();
@@ -63,23 +78,12 @@ public:
   }
 
 private:
-  Status load(const Executable &executable, uint32_t ordinal, bool isGpu) {
-    HLOGPU_TRY_VALUE(devices,
-                     isGpu ? createCudaDevices({.firstGpu = ordinal})
-                           : createHostDevices(1, {.foreignMemory = true}));
-    device = std::move(devices.front());
-    HLOGPU_TRY_VALUE(loaded,
-                     LoadedProgram::load(executable, *device,
-                                         LoadedProgram::Scratch::Callers));
-    program = std::move(loaded);
-    return {};
-  }
-
-  static void getAddresses(const ffi::Buffers &list,
+  static void getAddresses(std::span<void *> buffers,
                            std::vector<DeviceAddress> &addresses) {
     addresses.clear();
-    for (const ffi::Buffer *buffer : std::span(list.buffers, list.count))
-      addresses.push_back(reinterpret_cast<DeviceAddress>(buffer->data));
+    for (void *buffer : buffers)
+      addresses.push_back(reinterpret_cast<DeviceAddress>(
+          static_cast<XLA_FFI_Buffer *>(buffer)->data));
   }
 
   std::mutex mutex;
@@ -102,81 +106,116 @@ struct Call {
 
 /// A GPU plugin has its own copy of XLA, which numbers types by itself.
 template <Platform>
-int64_t stateType = 0;
+XLA_FFI_TypeId stateType = XLA_FFI_UNKNOWN_TYPE_ID;
 
 } // namespace
 
-static ffi::Error *toError(const ffi::Frame &frame, const Status &status) {
+static XLA_FFI_Error *toError(const XLA_FFI_CallFrame &frame,
+                              const Status &status) {
   if (status.ok())
     return nullptr;
   std::string message = "hlogpu: " + status.message();
-  ffi::NewError error = {{}, message.c_str(), ffi::internalError};
-  return frame.api->createError(&error);
+  XLA_FFI_Error_Create_Args error = {.struct_size =
+                                         XLA_FFI_Error_Create_Args_STRUCT_SIZE,
+                                     .message = message.c_str(),
+                                     .errc = XLA_FFI_Error_Code_INTERNAL};
+  return frame.api->XLA_FFI_Error_Create(&error);
 }
 
-static Result<std::unique_ptr<Call>> createCall(const ffi::Frame &frame) {
-  const ffi::Attributes &attributes = frame.attributes;
-  if (attributes.count != 1 || attributes.kinds[0] != ffi::stringAttribute)
+static Result<std::unique_ptr<Call>> createCall(const XLA_FFI_Attrs &attrs) {
+  if (attrs.size != 1 || attrs.types[0] != XLA_FFI_AttrType_STRING)
     return Status::error("the call has no executable");
-  const auto *bytes = static_cast<const ffi::Bytes *>(attributes.values[0]);
-  HLOGPU_TRY_VALUE(executable, deserialize({bytes->data, bytes->size}));
+  const auto *bytes = static_cast<const XLA_FFI_ByteSpan *>(attrs.attrs[0]);
+  HLOGPU_TRY_VALUE(executable, deserialize({bytes->ptr, bytes->len}));
   auto call = std::make_unique<Call>();
   call->executable = std::move(executable);
   return call;
 }
 
-static ffi::Error *instantiate(const ffi::Frame &frame,
-                               ffi::StateAccess access) {
+static XLA_FFI_Error *instantiate(const XLA_FFI_CallFrame &frame,
+                                  XLA_FFI_TypeId &type) {
+  XLA_FFI_State_Set_Args state = {.struct_size =
+                                      XLA_FFI_State_Set_Args_STRUCT_SIZE,
+                                  .ctx = frame.ctx,
+                                  .stage = XLA_FFI_ExecutionStage_INSTANTIATE,
+                                  .type_id = &type};
   Status status = catchExceptions([&]() -> Status {
-    HLOGPU_TRY_VALUE(call, createCall(frame));
-    access.state = call.release();
+    HLOGPU_TRY_VALUE(call, createCall(frame.attrs));
+    state.state = call.release();
     return {};
   });
-  return status.ok() ? frame.api->setState(&access) : toError(frame, status);
+  return status.ok() ? frame.api->XLA_FFI_State_Set(&state)
+                     : toError(frame, status);
 }
 
-static ffi::Error *execute(const ffi::Frame &frame, ffi::StateAccess access,
-                           Platform platform) {
-  ffi::Query<int32_t> ordinal = {{}, frame.context};
-  if (ffi::Error *error = frame.api->getState(&access))
+/// Loading allocates, which can wait for ever on a collective in flight. So a
+/// GPU loads in the initialise stage, which XLA ends on all devices before any
+/// of them starts a collective. XLA's CPU runtime has no such stage.
+static XLA_FFI_Error *initializeOrExecute(const XLA_FFI_CallFrame &frame,
+                                          XLA_FFI_TypeId &type,
+                                          Platform platform) {
+  XLA_FFI_State_Get_Args state = {.struct_size =
+                                      XLA_FFI_State_Get_Args_STRUCT_SIZE,
+                                  .ctx = frame.ctx,
+                                  .stage = XLA_FFI_ExecutionStage_INSTANTIATE,
+                                  .type_id = &type};
+  if (XLA_FFI_Error *error = frame.api->XLA_FFI_State_Get(&state))
     return error;
-  if (ffi::Error *error = frame.api->getDeviceOrdinal(&ordinal))
+  XLA_FFI_DeviceOrdinal_Get_Args ordinal = {
+      .struct_size = XLA_FFI_DeviceOrdinal_Get_Args_STRUCT_SIZE,
+      .ctx = frame.ctx};
+  if (XLA_FFI_Error *error = frame.api->XLA_FFI_DeviceOrdinal_Get(&ordinal))
     return error;
   std::optional<void *> stream;
   if (platform == Platform::Cuda) {
-    ffi::Query<void *> query = {{}, frame.context};
-    if (ffi::Error *error = frame.api->getStream(&query))
+    XLA_FFI_Stream_Get_Args query = {
+        .struct_size = XLA_FFI_Stream_Get_Args_STRUCT_SIZE, .ctx = frame.ctx};
+    if (XLA_FFI_Error *error = frame.api->XLA_FFI_Stream_Get(&query))
       return error;
-    stream = query.value;
+    stream = query.stream;
   }
-  auto &call = *static_cast<Call *>(access.state);
-  Status status = catchExceptions([&] {
-    return call.getPlacement(ordinal.value)
-        .run(call.executable, frame, ordinal.value, stream);
+  auto &call = *static_cast<Call *>(state.state);
+  Status status = catchExceptions([&]() -> Status {
+    Placement &placement = call.getPlacement(ordinal.device_ordinal);
+    HLOGPU_TRY(
+        placement.load(call.executable, platform, ordinal.device_ordinal));
+    if (frame.stage != XLA_FFI_ExecutionStage_EXECUTE)
+      return {};
+    return placement.run(frame, stream);
   });
   return toError(frame, status.within(call.executable.name));
 }
 
+/// XLA refuses a handler of a version above its own. So this gives the version
+/// that it needs, which is that of jaxlib 0.10, and not that of the header.
+static void describe(XLA_FFI_Metadata &metadata, XLA_FFI_TypeId type) {
+  constexpr int major = 0, minor = 3;
+  static_assert(XLA_FFI_API_MAJOR == major && XLA_FFI_API_MINOR >= minor);
+  metadata.api_version = {.struct_size = XLA_FFI_Api_Version_STRUCT_SIZE,
+                          .major_version = major,
+                          .minor_version = minor};
+  metadata.traits = 0;
+  metadata.state_type_id = type;
+}
+
 template <Platform platform>
-static ffi::Error *handle(ffi::Frame *frame) {
-  if (frame->extensions && frame->extensions->kind == ffi::metadataExtension) {
-    ffi::Metadata &metadata =
-        *reinterpret_cast<ffi::MetadataRequest *>(frame->extensions)->metadata;
-    metadata.version = {};
-    metadata.traits = 0;
-    metadata.stateType = stateType<platform>;
+static XLA_FFI_Error *handle(XLA_FFI_CallFrame *frame) {
+  auto *extension = frame->extension_start;
+  if (extension && extension->type == XLA_FFI_Extension_Metadata) {
+    describe(
+        *reinterpret_cast<XLA_FFI_Metadata_Extension *>(extension)->metadata,
+        stateType<platform>);
     return nullptr;
   }
-  ffi::StateAccess access = {
-      {}, frame->context, ffi::Stage::Instantiate, &stateType<platform>};
-  return frame->stage == ffi::Stage::Instantiate
-             ? instantiate(*frame, access)
-             : execute(*frame, access, platform);
+  return frame->stage == XLA_FFI_ExecutionStage_INSTANTIATE
+             ? instantiate(*frame, stateType<platform>)
+             : initializeOrExecute(*frame, stateType<platform>, platform);
 }
 
 FfiTarget python::getFfiTarget(Platform platform) {
-  static constexpr ffi::TypeInfo info = {
-      {}, [](void *call) { delete static_cast<Call *>(call); }};
+  static constexpr XLA_FFI_TypeInfo info = {
+      .struct_size = XLA_FFI_TypeInfo_STRUCT_SIZE,
+      .deleter = [](void *call) { delete static_cast<Call *>(call); }};
   if (platform == Platform::Cuda)
     return {handle<Platform::Cuda>, &stateType<Platform::Cuda>, &info};
   return {handle<Platform::Host>, &stateType<Platform::Host>, &info};

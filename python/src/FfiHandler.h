@@ -7,8 +7,8 @@
 #ifndef HLOGPU_PYTHON_SRC_FFIHANDLER_H
 #define HLOGPU_PYTHON_SRC_FFIHANDLER_H
 
-#include "FfiAbi.h"
 #include "HloGpu/Runtime/CustomCall.h"
+#include "xla/ffi/api/c_api.h"
 
 namespace mlir::hlogpu::python {
 
@@ -18,11 +18,12 @@ namespace mlir::hlogpu::python {
 /// operands are the parameters. Its results are the program's and then a buffer
 /// of `LoadedProgram::getScratchBytes`, which XLA can thus share among calls.
 struct FfiTarget {
-  /// Serves both stages: XLA instantiates a call once, and then executes it.
-  ffi::Handler *handler;
+  /// Serves three stages: XLA instantiates a call once, and then initialises
+  /// and executes it in each run.
+  XLA_FFI_Handler *handler;
   /// The type of the state that instantiating makes. XLA assigns the number.
-  int64_t *stateType;
-  const ffi::TypeInfo *stateInfo;
+  XLA_FFI_TypeId *stateType;
+  const XLA_FFI_TypeInfo *stateInfo;
 };
 
 FfiTarget getFfiTarget(runtime::Platform platform);

@@ -44,6 +44,11 @@ def test_foreign_calls_use_the_callers_stream_and_memory(tmp_path):
     # Only the caller allocates, copies or waits. The last wait is that before unloading.
     assert calls["cuMemAlloc_v2"] == 8 and calls["cuMemcpyDtoDAsync_v2"] == 0
     assert calls["cuStreamSynchronize"] == 7 + 1
+    # The program is loaded, and not run, by the first initialise stage.
+    initializing = trace[trace.index("initialize") : trace.index("execute")]
+    for call in ("cuStreamCreate", "cublasLtCreate"):
+        assert call in initializing and call not in trace[trace.index("execute") :]
+    assert not any(line.startswith("cuGraphLaunch") for line in initializing)
 
 
 @needs_stand_in

@@ -4,10 +4,10 @@
 
 #include <stdio.h>
 
-struct XLA_FFI_ExecutionContext {
+typedef struct {
   void *stream;
   int32_t ordinal;
-};
+} Context;
 
 static void *state;
 static char message[1024];
@@ -28,12 +28,12 @@ static XLA_FFI_Error *getState(XLA_FFI_State_Get_Args *args) {
 }
 
 static XLA_FFI_Error *getStream(XLA_FFI_Stream_Get_Args *args) {
-  args->stream = args->ctx->stream;
+  args->stream = ((Context *)args->ctx)->stream;
   return NULL;
 }
 
 static XLA_FFI_Error *getOrdinal(XLA_FFI_DeviceOrdinal_Get_Args *args) {
-  args->device_ordinal = args->ctx->ordinal;
+  args->device_ordinal = ((Context *)args->ctx)->ordinal;
   return NULL;
 }
 
@@ -56,19 +56,20 @@ const char *instantiate(XLA_FFI_Handler *handler, const char *bytes,
   return (const char *)handler(&frame);
 }
 
-const char *execute(XLA_FFI_Handler *handler, int ordinal, void *stream,
-                    void **addresses, int numOperands, int numResults) {
+const char *call(XLA_FFI_Handler *handler, XLA_FFI_ExecutionStage stage,
+                 int ordinal, void *stream, void **addresses, int numOperands,
+                 int numResults) {
   XLA_FFI_Buffer buffers[numOperands + numResults];
   void *pointers[numOperands + numResults];
   for (int i = 0; i < numOperands + numResults; ++i) {
     buffers[i] = (XLA_FFI_Buffer){.data = addresses[i]};
     pointers[i] = &buffers[i];
   }
-  XLA_FFI_ExecutionContext context = {stream, ordinal};
+  Context context = {stream, ordinal};
   XLA_FFI_CallFrame frame = {
       .api = &api,
-      .ctx = &context,
-      .stage = XLA_FFI_ExecutionStage_EXECUTE,
+      .ctx = (XLA_FFI_ExecutionContext *)&context,
+      .stage = stage,
       .args = {.size = numOperands, .args = pointers},
       .rets = {.size = numResults, .rets = pointers + numOperands}};
   return (const char *)handler(&frame);

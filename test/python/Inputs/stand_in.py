@@ -100,7 +100,7 @@ class GpuArray:
 
 def run_foreign_calls(library):
     caller = ctypes.CDLL(library)
-    caller.instantiate.restype = caller.execute.restype = c_char_p
+    caller.instantiate.restype = caller.call.restype = c_char_p
     handler, _, info = map(get_pointer, hlogpu._native.get_ffi_target(True))
     executable = hlogpu.compile(PRODUCTS)
     contents = executable.to_bytes()
@@ -113,7 +113,10 @@ def run_foreign_calls(library):
 
         def execute(*addresses):
             array = (c_void_p * len(addresses))(*addresses)
-            return caller.execute(handler, 1, gpu.stream, array, 2, len(addresses) - 2)
+            for name, stage in ("initialize", 2), ("execute", 3):
+                print(name, file=sys.stderr, flush=True)
+                if error := caller.call(handler, stage, 1, gpu.stream, array, 2, len(array) - 2):
+                    return error
 
         gpu.upload(w, W)
         print(gpu.stream.value)
