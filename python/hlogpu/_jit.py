@@ -67,11 +67,11 @@ def jit(fun: Callable[..., Any] | None = None, /, **options: Any) -> Any:
         import jax
     except ImportError as error:
         raise ImportError(f"hlogpu.jit needs JAX: {error}") from error
-    from . import _primitive
+    from . import _internals, _primitive, _transformations  # noqa: F401 (registers the rules)
 
     theirs = {k: v for k, v in options.items() if k in jax_names}
     tracing = {k: theirs[k] for k in TRACING_OPTIONS if k in theirs}
-    traceable: Any = jax.jit(fun, inline=True, **tracing)
+    traceable: Any = jax.jit(fun, inline=_internals.INLINE_WHEN_TRACED, **tracing)
     settings = _primitive.Settings(getattr(fun, "__name__", "function"), tuple(ours.items()))
 
     @functools.wraps(fun, updated=())

@@ -14,7 +14,8 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
-from jax._src.lax.linalg import geqrf_p
+
+from ._internals import geqrf_p
 
 #: Jacobi's methods converge quadratically, mostly within ten sweeps.
 MAX_SWEEPS = 60

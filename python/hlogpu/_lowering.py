@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import collections
+import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -11,7 +12,7 @@ from jax.extend.core import Primitive
 from jax.extend.mlir import ir
 from jax.interpreters import mlir
 
-from . import _linalg
+from . import _internals, _linalg
 from ._errors import CompileError
 from ._source import Source
 from ._stablehlo import convert_to_hlo
@@ -28,13 +29,17 @@ RULES: dict[Primitive, Any] = {
 
 def pair_donations(donated: Iterable[tuple[int, Any]], results: Sequence[Any]) -> dict[int, int]:
     """Maps each result to the first free donated parameter of its type, as `jax.jit` does."""
+
+    def get_type(aval: Any) -> object:
+        return (aval.shape, aval.dtype) if isinstance(aval, jax.core.ShapedArray) else aval
+
     free = collections.defaultdict[object, collections.deque[int]](collections.deque)
     for index, aval in donated:
-        free[aval.shape, aval.dtype].append(index)
+        free[get_type(aval)].append(index)
     return {
         index: donors.popleft()
         for index, aval in enumerate(results)
-        if (donors := free[aval.shape, aval.dtype])
+        if (donors := free[get_type(aval)])
     }
 
 
@@ -45,41 +50,37 @@ def strip(aval: Any) -> Any:
     return jax.core.ShapedArray(aval.shape, aval.dtype, weak_type=aval.weak_type)
 
 
-def lower_body(context: Any, *operands: Any, jaxpr: Any) -> Any:
-    results, tokens = mlir.jaxpr_subcomp(
-        context.module_context,
-        jaxpr.jaxpr,
-        context.name_stack,
-        context.tokens_in,
-        [mlir.ir_constant(value) for value in jaxpr.consts],
-        *operands,
-        dim_var_values=context.dim_var_values,
-        const_lowering=context.const_lowering,
-        outer_traceback=None,
-    )
-    context.set_tokens_out(tokens)
-    return results
+@dataclasses.dataclass(eq=False)
+class Weights:
+    """Constants within a jaxpr, each with its type, in a form that can be a parameter."""
+
+    arrays: Sequence[tuple[Any, Any]]
+
+
+def lower_body(context: Any, *operands: Any, jaxpr: Any, weights: Weights) -> Any:
+    return _internals.lower_inline(context, jaxpr, operands, weights.arrays)
 
 
 #: Stands for a closed `jaxpr` as it is. One from within `shard_map` cannot be traced again outside.
 body_p: Any = Primitive("hlogpu_body")
 body_p.multiple_results = True
 body_p.def_effectful_abstract_eval(
-    lambda *_, jaxpr: ([strip(aval) for aval in jaxpr.out_avals], jaxpr.effects)
+    lambda *_, jaxpr, **__: ([strip(aval) for aval in jaxpr.out_avals], jaxpr.effects)
 )
 # A cached lowering would be a function, whose name ends up in those of the kernels.
 mlir.register_lowering(body_p, lower_body, cacheable=False)
 
 
-def trace_jaxpr(jaxpr: Any, name: str) -> Any:
-    """Returns a `Traced` whose flat arguments are those of a closed jaxpr."""
+def trace_jaxpr(jaxpr: Any, name: str, weights: Sequence[tuple[Any, Any]]) -> Any:
+    """Returns a `Traced` whose flat arguments are those of a closed jaxpr, and then `weights`."""
 
     def function(*args: Any) -> Any:
-        return body_p.bind(*args, jaxpr=jaxpr)
+        return body_p.bind(*args, jaxpr=jaxpr, weights=Weights(weights))
 
     function.__name__ = function.__qualname__ = name
     # JAX would narrow a ShapeDtypeStruct of 64 bits, if `enable_x64` has ended since the trace.
-    return jax.jit(function, keep_unused=True).trace(*map(strip, jaxpr.in_avals))
+    avals = *jaxpr.in_avals, *(aval for _, aval in weights)
+    return jax.jit(function, keep_unused=True).trace(*map(strip, avals))
 
 
 def drop_shardings(module: Any) -> None:
@@ -101,15 +102,16 @@ def drop_shardings(module: Any) -> None:
             op.erase()
 
 
-def lower(jaxpr: Any, name: str, aliases: Mapping[int, int]) -> Source:
-    """Lowers a closed jaxpr with all its arguments. `aliases` maps results to parameters."""
-    traced = trace_jaxpr(jaxpr, name)
-    parameters = mlir.LoweringParameters(
-        override_lowering_rules=tuple(RULES.items()),  # type: ignore[arg-type]
-        hoist_constants_as_args=False,
-    )
+def lower(
+    jaxpr: Any, name: str, aliases: Mapping[int, int], weights: Sequence[tuple[Any, Any]] = ()
+) -> Source:
+    """Lowers a closed jaxpr with all its arguments. `aliases` maps results to parameters.
+
+    `weights` are constants within it, each with its type, that become further parameters.
+    """
+    traced = trace_jaxpr(jaxpr, name, weights)
     try:
-        lowered = traced.lower(lowering_platforms=(PLATFORM,), _private_parameters=parameters)
+        lowered = _internals.lower_for(traced, PLATFORM, RULES)
     except (NotImplementedError, ValueError) as error:
         raise CompileError(
             f"{name}: error: the function uses something that HloGpu cannot run, such as a "

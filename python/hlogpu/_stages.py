@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import jax
 import numpy as np
+from jax.extend.mlir import ir
 from jax.interpreters import mlir
 
+from . import _internals
 from ._errors import CompileError, RunError
 from ._lowering import lower, pair_donations
 from ._source import Signature, Source
@@ -54,11 +56,17 @@ def from_array(result: Any, dtype: Any) -> Any:
     return result
 
 
-def make_signature(stage: Any, kept: Iterable[int]) -> Signature:
+def make_signature(stage: Any, name: str, kept: Iterable[int]) -> Signature:
     """Takes the arguments' structure from `stage`. The program has the leaves in `kept`."""
-    in_tree, out_tree, indices = stage.in_tree, stage.out_tree, sorted(kept)
-    in_dtypes = [info.dtype for info in jax.tree.leaves(stage.args_info)]
-    out_dtypes = [info.dtype for info in jax.tree.leaves(stage.out_info)]
+    in_tree, out_tree, indices = stage.in_tree, stage.out_tree, list(kept)
+    try:
+        in_dtypes = [info.dtype for info in jax.tree.leaves(stage.args_info)]
+        out_dtypes = [info.dtype for info in jax.tree.leaves(stage.out_info)]
+    except (AttributeError, TypeError):
+        raise CompileError(
+            f"{name}: error: the function takes or returns a token or a value of a hijax type, "
+            "but an executable has only arrays; use hlogpu.jit"
+        ) from None
 
     def flatten(args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[Any]:
         leaves, tree = jax.tree.flatten((args, kwargs))
@@ -77,16 +85,41 @@ def read_traced(traced: Any) -> Source:
     inputs = *jaxpr.jaxpr.constvars, *jaxpr.jaxpr.invars
     if any(isinstance(var.aval, jax.ref.AbstractRef) for var in inputs):
         raise CompileError(f"{traced.fun_name}: error: {USES_REFS}")
-    donated = [(index, info) for index, info in enumerate(infos) if info.donated]
+    signature = make_signature(traced, traced.fun_name, range(len(infos)))
+    if jaxpr.is_high:
+        jaxpr = _internals.lower_jaxpr2(jaxpr)
+    donated = [(index, jaxpr.in_avals[index]) for index, info in enumerate(infos) if info.donated]
     source = lower(jaxpr, traced.fun_name, pair_donations(donated, jaxpr.out_avals))
-    return source._replace(signature=make_signature(traced, range(len(infos))))
+    return source._replace(signature=signature)
+
+
+def embed_constants(module: Any, constants: Sequence[Any]) -> Any:
+    """Returns a copy of a module in which `constants` take the place of the first parameters."""
+    with module.context, ir.Location.unknown():
+        module = ir.Module.parse(mlir.module_to_bytecode(module))
+        main: Any = ir.SymbolTable(module.operation)["main"]
+        block, attributes = main.regions[0].blocks[0], main.attributes
+        with ir.InsertionPoint.at_block_begin(block):
+            for constant in constants:
+                block.arguments[0].replace_all_uses_with(mlir.ir_constant(constant))
+                block.erase_argument(0)
+        results = ir.FunctionType(attributes["function_type"].value).results
+        attributes["function_type"] = ir.TypeAttr.get(
+            ir.FunctionType.get(list(block.arguments.types), results)
+        )
+        attributes["arg_attrs"] = ir.ArrayAttr.get(list(attributes["arg_attrs"])[len(constants) :])
+    return module
 
 
 def read_lowered(lowered: Any) -> Source:
-    name, facts = "<lowered>", lowered._lowering.compile_args
-    if facts["mut"] is not None:
+    name = "<lowered>"
+    if _internals.changes_refs(lowered):
         raise CompileError(f"{name}: error: {USES_REFS}")
-    text = convert_to_hlo(mlir.module_to_bytecode(lowered.compiler_ir("stablehlo")), name)
+    module = lowered.compiler_ir("stablehlo")
+    constants, kept = _internals.get_parameters(lowered)
+    if constants:
+        module = embed_constants(module, constants)
+    text = convert_to_hlo(mlir.module_to_bytecode(module), name)
     if call := JAX_CALL.search(text):
         raise CompileError(
             f"{name}: error: JAX has lowered the function to a call of {call[1].decode()}, "
@@ -95,7 +128,7 @@ def read_lowered(lowered: Any) -> Source:
     if b"SPMDFullToShardShape" in text or b"xla.sdy.GlobalToLocalShape" in text:
         # The inputs are then each device's shards, and not the function's arguments.
         return Source(text, name)
-    return Source(text, name, make_signature(lowered, facts["kept_var_idx"]))
+    return Source(text, name, make_signature(lowered, name, kept))
 
 
 def read_stage(stage: Any) -> Source:

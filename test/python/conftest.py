@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+import hlogpu
+
 # Tests that want a cache name a folder.
 os.environ["HLOGPU_CACHE_DIR"] = ""
 # XLA only gives the expected numbers here, so it need not make fast code.
@@ -21,3 +23,11 @@ pytest.register_assert_rewrite("support")
 def pytest_configure(config):
     config.addinivalue_line("filterwarnings", "ignore::hlogpu.HostDeviceWarning")
     config.addinivalue_line("filterwarnings", "error:Some donated buffers")
+
+
+@pytest.fixture
+def compiled(monkeypatch):
+    """The text of each program that gets compiled."""
+    texts, compile = [], hlogpu._native.compile
+    monkeypatch.setattr(hlogpu._native, "compile", lambda *a: texts.append(a[0]) or compile(*a))
+    return texts

@@ -323,3 +323,14 @@ def test_a_forked_child_runs_too():
         make_program("f32[1048576]", "negate(x)"),
     )
     assert output.split() == ["-1048576.0"] * 2
+
+
+@pytest.mark.parametrize("stage", ["trace", "lower"])
+def test_closed_over_weights_are_in_the_executable(stage):
+    weights, bias, x = jnp.asarray(normal(80, 80)), normal(80, 80, seed=1), normal(80)
+    f = jax.jit(lambda unused, x: jax.jit(lambda x: x * weights)(x) + bias)
+    staged = getattr(f, stage)(X, x)
+    for _ in range(2):
+        executable = hlogpu.compile(staged)
+        assert repr(executable.parameters[-1]) == "f32[80]" and len(executable.parameters) <= 2
+        assert_same(executable(X, x), f(X, x))

@@ -26,14 +26,6 @@ def get_opcodes(function, *args):
     return [code for code in opcodes if code not in ("parameter", "tuple", "get-tuple-element")]
 
 
-@pytest.fixture
-def compiled(monkeypatch):
-    """The text of each program that gets compiled."""
-    texts, compile = [], hlogpu._native.compile
-    monkeypatch.setattr(hlogpu._native, "compile", lambda *a: texts.append(a[0]) or compile(*a))
-    return texts
-
-
 def test_pytrees_and_keywords():
     Pair = collections.namedtuple("Pair", "x y")
 
@@ -111,6 +103,35 @@ def test_closed_over_constants(compiled):
     inner = jax.jit(lambda x: x + small[::-1])
     assert_like_jax(lambda x: inner(x * small) + large, normal(100, seed=1))
     assert len(compiled[0]) < large.nbytes
+    parameters = hlogpu.jit(lambda x: x + large).executable(small).parameters
+    assert repr(parameters) == "(f32[100], f32[300,100])"
+
+
+@pytest.mark.skipif(jax.__version_info__ < (0, 12, 1), reason="JAX embeds these itself")
+def test_weights_of_inner_functions(compiled):
+    first, second = jnp.asarray(normal(100, 100)), normal(100, 100, seed=1)
+    layer = jax.jit(lambda x: jnp.tanh(x @ first / 9))
+
+    def f(x):
+        return jax.lax.fori_loop(0, 2, lambda _, x: layer(x), x) @ second + first[0]
+
+    x = normal(100)
+    assert_like_jax(f, x)
+    assert_same(*(jax.jacrev(jit(f))(x) for jit in (hlogpu.jit, jax.jit)))
+    assert_same(hlogpu.jit(lambda x: hlogpu.jit(f)(x) + 1)(x), jax.jit(f)(x) + 1)
+    assert max(map(len, compiled)) < first.nbytes
+
+
+def test_tokens():
+    def f(token, x):
+        return jax.lax.after_all(token, jax.lax.create_token()), x * 2, token
+
+    token, doubled, _ = hlogpu.jit(f, donate_argnums=1)(jax.lax.create_token(), jnp.asarray(X))
+    assert jax.typeof(token) == jax.typeof(jax.lax.create_token())
+    assert_same(doubled, 2 * X)
+    for stage in (jax.jit(f).trace(token, X), jax.jit(f).lower(token, X)):
+        with pytest.raises(hlogpu.CompileError, match="takes or returns a token"):
+            hlogpu.compile(stage)
 
 
 def test_typed_keys():
@@ -246,6 +267,11 @@ TRANSFORMATIONS = {
     "hessian": lambda jit: jax.hessian(jit(lambda x: jnp.prod(jnp.sin(x))))(X[0]),
     "custom_vjp": lambda jit: jax.grad(jit(lambda x: (clip_gradient(x) ** 2).sum()))(X),
     "checkpoint": lambda jit: jax.grad(jax.checkpoint(jit(lambda x: jnp.sin(x).sum())))(X),
+    "linearize": lambda jit: jax.linearize(lambda x: jit(loss)(x, Y)[0], X)[1](Y),
+    "grad_of_jvp": lambda jit: jax.grad(lambda t: jax.jvp(jit(jnp.sin), (X,), (t,))[1].sum())(Y),
+    "grad_of_scan": lambda jit: jax.grad(
+        lambda x: jax.lax.scan(jit(lambda c, row: (jnp.sin(c * row), None)), Y[0], x)[0].sum()
+    )(X),
     "symbolic_zero": lambda jit: jax.jvp(
         lambda x: jnp.sqrt(jit(lambda x, y: (x * 2, y * 0))(x, Y)[1]), (X,), (X,)
     ),
@@ -299,6 +325,16 @@ def test_a_call_runs_on_one_device():
     ]:
         with pytest.raises(hlogpu.CompileError, match="uses an axis of the shard_map around it"):
             jax.jit(spread(hlogpu.jit(function)))(X)
+
+
+def test_unreduced_results():
+    with jax.set_mesh(jax.make_mesh((2,), ("i",), devices=jax.devices("cpu"))):
+        terms, x = jax.P(unreduced={"i"}), jax.device_put(X, jax.P(None, "i"))
+        with pytest.raises(hlogpu.CompileError, match="has an unreduced array"):
+            hlogpu.jit(lambda x: jnp.dot(x, x.T, out_sharding=terms))(x)
+        term = hlogpu.jit(lambda x: jax.lax.pcast(x @ x.T, "i", to="unreduced"))
+        product = jax.jit(jax.shard_map(term, out_specs=terms))(x)
+        assert_same(jax.reshard(product, jax.P()), X @ X.T)
 
 
 def test_refs():

@@ -1,0 +1,166 @@
+"""All that the package uses of JAX's private names, with one interface for JAX 0.10 to 0.12.
+
+JAX has no public way to give a primitive with a jaxpr inside the rules that `jax.jit` has. The
+tests run on the oldest and the newest of these versions. `_stablehlo.py`, which must load without
+JAX, has the two calls into jaxlib.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import jax
+from jax._src import checkify
+from jax._src.core import NamedAxisEffect, jaxpr_const_args, positional_effects
+from jax._src.interpreters import ad
+from jax._src.interpreters.ad import jvp_jaxpr
+from jax._src.interpreters.batching import batch_jaxpr2
+from jax._src.interpreters.partial_eval import lower_jaxpr2
+from jax._src.lax.linalg import geqrf_p
+from jax._src.state.discharge import discharge_state, register_discharge_rule
+from jax.extend.core import Primitive
+from jax.interpreters import mlir
+
+__all__ = [
+    "NamedAxisEffect",
+    "batch_jaxpr2",
+    "discharge_state",
+    "geqrf_p",
+    "jaxpr_const_args",
+    "jvp_jaxpr",
+    "lower_jaxpr2",
+    "positional_effects",
+]
+
+Rule = Callable[..., Any]
+#: The rules' signatures are those of one version or another.
+_ad: Any = ad
+_checkify: Any = checkify
+
+#: For `jax.jit`. In later versions, `True` inlines only when it lowers.
+INLINE_WHEN_TRACED: Any = jax.Inline.JAX_EARLY if hasattr(jax, "Inline") else True
+
+
+# Differentiation
+
+
+def linearize_jaxpr(jaxpr: Any, moves: Sequence[bool], is_vjp: bool) -> tuple[Any, list[bool], Any]:
+    """Returns a jaxpr of the results and the residuals, which results move, and the linear map.
+
+    The map is a function of the primals, the residuals and the tangents that `moves` selects.
+    """
+    forward, _, nonzero, origins, linear = _ad.linearize_jaxpr(jaxpr, moves, is_vjp=is_vjp)
+
+    def apply(primals: Sequence[Any], residuals: Sequence[Any], tangents: Sequence[Any]) -> Any:
+        # A residual is one of the function's own inputs, or else the next that was saved. Since
+        # JAX 0.11.1 there may be more, which follow the tangents.
+        inputs, saved = [*jaxpr.consts, *primals], iter(residuals)
+        first = [next(saved) if origin is None else inputs[origin] for origin in origins]
+        return jax.core.eval_jaxpr(linear.jaxpr, linear.consts, *first, *tangents, *saved)
+
+    return forward, list(nonzero), apply
+
+
+def register_linearize(primitive: Primitive, rule: Rule) -> None:
+    """`rule` returns the results, which of them move, the residuals and the linear map."""
+
+    def with_structured_residuals(*args: Any, **params: Any) -> Any:
+        results, nonzero, residuals, apply = rule(*args, **params)
+        return results, nonzero, residuals, None, lambda saved, _, *rest: apply(saved, *rest)
+
+    is_newer = jax.__version_info__ >= (0, 11, 1)
+    _ad.primitive_linearizations[primitive] = with_structured_residuals if is_newer else rule
+
+
+def register_transpose(primitive: Primitive, rule: Rule) -> None:
+    """`rule` calls the thunk that it gets, which transposes the parameter `jaxpr`."""
+
+    def transpose(cotangents: Sequence[Any], *accumulators: Any, jaxpr: Any, **params: Any) -> Any:
+        known, kinds = _ad.project_accums(accumulators)
+
+        def thunk() -> Any:
+            own = _ad.unproject_accums(kinds, known)
+            logs = _ad.backward_pass3(jaxpr.jaxpr, True, jaxpr.consts, own, cotangents)
+            return [x.freeze() for x in own if isinstance(x, _ad.ValAccum)], logs
+
+        sums, logs = rule(thunk, **params)
+        outer = (x for x in accumulators if isinstance(x, _ad.ValAccum))
+        for accumulator, cotangent in zip(outer, sums, strict=True):
+            accumulator.accum(cotangent)
+        return logs
+
+    _ad.fancy_transposes[primitive] = transpose
+
+
+# State and checks. What these rules get before the operands differs from version to version.
+
+
+def register_discharge(primitive: Primitive, rule: Rule) -> None:
+    """`rule` takes the operands and the parameters."""
+
+    def discharge(*args: Any, jaxpr: Any, **params: Any) -> Any:
+        return rule(*args[len(args) - len(jaxpr.in_avals) :], jaxpr=jaxpr, **params)
+
+    register_discharge_rule(primitive)(discharge)
+
+
+def register_checkify(primitive: Primitive, rule: Rule) -> None:
+    """`rule` calls the thunk that it gets, which runs the parameter `jaxpr` with checks."""
+
+    def add_checks(*args: Any, jaxpr: Any, **params: Any) -> Any:
+        start = len(args) - len(jaxpr.in_avals)
+        (*context, error, kinds), operands = args[:start], args[start:]
+        return rule(
+            lambda: _checkify.checkify_jaxpr(*context, jaxpr, kinds, error, *operands), **params
+        )
+
+    _checkify.error_checks[primitive] = add_checks
+
+
+# Lowering
+
+
+def lower_for(traced: Any, platform: str, rules: Mapping[Primitive, Rule]) -> Any:
+    """Returns a `Lowered` that uses `rules` before JAX's own, and holds all its constants."""
+    parameters = mlir.LoweringParameters(
+        override_lowering_rules=tuple(rules.items()),  # type: ignore[arg-type]
+        hoist_constants_as_args=False,
+    )
+    return traced.lower(lowering_platforms=(platform,), _private_parameters=parameters)
+
+
+def lower_inline(
+    context: Any, jaxpr: Any, operands: Sequence[Any], weights: Sequence[tuple[Any, Any]]
+) -> Any:
+    """Emits a closed jaxpr. The operands after its own stand for `weights`, which are constants."""
+    count, module = len(jaxpr.in_avals), context.module_context
+    # Before JAX 0.12.1 the key has the type too.
+    pairs = zip(weights, operands[count:], strict=True)
+    values: Any = {key: value for (x, aval), value in pairs for key in (id(x), (id(x), aval))}
+    # Only with this does a function within get its constants from its caller.
+    parameters = dataclasses.replace(module.lowering_parameters, hoist_constants_as_args=True)
+    results, tokens = mlir.jaxpr_subcomp(
+        module.replace(lowering_parameters=parameters),
+        jaxpr.jaxpr,
+        context.name_stack,
+        context.tokens_in,
+        [mlir.ir_constant(x, const_lowering=values) for x in jaxpr.consts],
+        *operands[:count],
+        dim_var_values=context.dim_var_values,
+        const_lowering=values,
+        outer_traceback=None,
+    )
+    context.set_tokens_out(tokens)
+    return results
+
+
+def changes_refs(lowered: Any) -> bool:
+    return lowered._lowering.compile_args["mut"] is not None
+
+
+def get_parameters(lowered: Any) -> tuple[list[Any], list[int]]:
+    """Returns what the module of a `Lowered` takes: constants, and then these flat arguments."""
+    constants, kept = lowered._lowering.const_args, lowered._lowering.compile_args["kept_var_idx"]
+    return constants, sorted(index - len(constants) for index in kept if index >= len(constants))
