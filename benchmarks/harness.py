@@ -38,12 +38,14 @@ def run(*command: object) -> subprocess.CompletedProcess[str]:
 
 
 @contextmanager
-def open_programs(paths: list[Path], size: str) -> Iterator[tuple[list[Path], Path]]:
-    """Yields the programs under `paths` or else the workloads at `size`, and a scratch folder."""
+def open_programs(
+    paths: list[Path], size: str, generator: str = "workloads.py"
+) -> Iterator[tuple[list[Path], Path]]:
+    """Yields the programs under `paths` or else those of `generator`, and a scratch folder."""
     with tempfile.TemporaryDirectory() as scratch:
         if not paths:
-            paths = [Path(scratch, "workloads")]
-            run(sys.executable, HERE / "workloads.py", paths[0], "--size", size)
+            paths = [Path(scratch, "programs")]
+            run(sys.executable, HERE / generator, paths[0], "--size", size)
         programs = []
         for path in paths:
             found = sorted(path.glob("*.hlo")) if path.is_dir() else [path]

@@ -10,18 +10,19 @@ import sys
 import timeit
 from pathlib import Path
 
+import xla_estimates
 from harness import make_parser, open_programs, run
 from tables import divide, geometric_mean, print_header, print_row, short, show_ratio
 
-COLUMNS = {
-    "launches": "Launches",
-    "traffic_bytes": "Traffic, bytes",
+COUNTS = {
+    "executed_launches": "Launches",
+    "executed_traffic_bytes": "Traffic, bytes",
     "temp_bytes": "Temporaries, bytes",
-    "compile_seconds": "Compile time, s",
 }
-#: Temporaries are often none at all, so their ratios have no geometric mean.
-AVERAGED = ["launches", "traffic_bytes", "compile_seconds"]
+WORKLOAD_COLUMNS = COUNTS | {"compile_seconds": "Compile time, s"}
+MODEL_COLUMNS = {"milliseconds": "Modelled / estimated, ms"} | COUNTS
 
+#: XLA's lacks the figures that are not known.
 Plan = dict[str, float]
 
 
@@ -36,30 +37,42 @@ def make_plan(compiler: Path, program: Path, scratch: Path, repeats: int) -> Pla
     plan: Plan = json.loads(report.read_text())
     # XLA counts the libraries' workspace among its temporaries.
     plan["temp_bytes"] += plan["workspace_bytes"]
-    return plan | {"compile_seconds": seconds}
+    return plan | {"compile_seconds": seconds, "milliseconds": 1e3 * plan["modelled_seconds"]}
 
 
-def show_pair(key: str, ours: float, xla: float) -> str:
-    pair = f"{ours:,} / {xla:,}" if key == "launches" else f"{short(ours)} / {short(xla)}"
+def add_estimate(name: str, xla: Plan) -> Plan:
+    if name in xla_estimates.NEED_A_DEVICE:
+        xla = {}
+    if name in xla_estimates.MILLISECONDS:
+        return xla | {"milliseconds": xla_estimates.MILLISECONDS[name]}
+    return xla
+
+
+def show_pair(key: str, ours: float, xla: float | None) -> str:
+    show = "{:,}".format if key == "executed_launches" else short
+    pair = f"{show(ours)} / {'-' if xla is None else show(xla)}"
     return f"{pair} = {show_ratio(divide(ours, xla))}" if xla else pair
 
 
-def print_summary(plans: list[tuple[Plan, Plan]]) -> None:
-    def total(key: str) -> str:
-        return show_pair(key, sum(p[key] for p, _ in plans), sum(p[key] for _, p in plans))
-
-    def mean(key: str) -> str:
-        ratios = (divide(ours[key], xla[key]) for ours, xla in plans)
-        return show_ratio(geometric_mean(ratios) if key in AVERAGED else None)
-
-    print_row("**Total**", *map(total, COLUMNS))
-    print_row("**Geometric mean**", *map(mean, COLUMNS))
+def summarise(key: str, plans: list[tuple[Plan, Plan]]) -> tuple[str, str, str]:
+    """Returns the total, the mean and the losses of a column, over the rows with both figures."""
+    pairs = [(ours[key], xla[key]) for ours, xla in plans if key in xla]
+    total = show_pair(key, sum(ours for ours, _ in pairs), sum(xla for _, xla in pairs))
+    # Temporaries are often none at all, so their ratios have no geometric mean.
+    mean = None if key == "temp_bytes" else geometric_mean(divide(*pair) for pair in pairs)
+    losses = sum(ours > 1.05 * xla for ours, xla in pairs)
+    return total, show_ratio(mean), f"{losses} of {len(pairs)}"
 
 
 def main() -> None:
     parser = make_parser(__doc__)
     parser.add_argument("--repeats", type=int, default=2, help="the least time of these counts")
+    parser.add_argument(
+        "--models", action="store_true", help="compares the whole programs, and their run times"
+    )
     args = parser.parse_args()
+    if args.models and args.programs:
+        parser.error("--models takes no programs, since XLA's times are known only for its own")
     if args.repeats < 1:
         parser.error("--repeats must be positive")
     try:
@@ -72,20 +85,27 @@ def main() -> None:
     compiler = args.bin / "hlogpu-compile"
     start_up = time_command(5, compiler, "--version")
     plans = []
-    with open_programs(args.programs, "full") as (programs, scratch):
-        print_header("HloGpu / XLA", *COLUMNS.values())
+    columns = MODEL_COLUMNS if args.models else WORKLOAD_COLUMNS
+    generator = "models.py" if args.models else "workloads.py"
+    with open_programs(args.programs, "full", generator) as (programs, scratch):
+        print_header("HloGpu / XLA", *columns.values())
         for program in programs:
             ours = make_plan(compiler, program, scratch, args.repeats)
             # XLA is timed in a running process.
             ours["compile_seconds"] = max(ours["compile_seconds"] - start_up, 0.001)
-            xla = xla_plan.make_plan(program, args.repeats)
-            print_row(f"`{program.stem}`", *(show_pair(k, ours[k], xla[k]) for k in COLUMNS))
+            triton = args.models and program.stem in xla_estimates.WITH_TRITON
+            xla = xla_plan.make_plan(program, args.repeats, triton)
+            if args.models:
+                xla = add_estimate(program.stem, xla)
+            print_row(f"`{program.stem}`", *(show_pair(k, ours[k], xla.get(k)) for k in columns))
             plans.append((ours, xla))
-    print_summary(plans)
+    titles = "**Total**", "**Geometric mean**", "**Over 1.05**"
+    for row in zip(titles, *(summarise(key, plans) for key in columns), strict=True):
+        print_row(*row)
     spills = sum(ours["spill_bytes"] for ours, _ in plans)
     print(
-        f"\nAgainst {peer}, on {len(os.sched_getaffinity(0))} cores. HloGpu's times leave out "
-        f"{start_up:.3f} s of start-up, and its kernels spill {spills} bytes."
+        f"\nAgainst {peer}, on {len(os.sched_getaffinity(0))} cores. HloGpu's compile times "
+        f"leave out {start_up:.3f} s of start-up, and its kernels spill {spills} bytes."
     )
 
 

@@ -1,14 +1,12 @@
 """XLA:GPU's plan for an H100, made with no GPU. Needs a jaxlib with CUDA support."""
 
-import math
-import os
-import re
 import tempfile
 import timeit
 from pathlib import Path
 from typing import Any
 
 import jax
+import xla_counts
 from jax._src import xla_bridge
 from xla_program import XlaProgram
 
@@ -25,47 +23,10 @@ gpu_device_info {
 platform_name: "CUDA" device_description_str: "NVIDIA H100 80GB HBM3"
 dnn_version_info { major: 9 minor: 7 } runtime_version { major: 12 minor: 9 }
 """
-#: Autotuning needs a device, and Triton's matrix products need autotuning.
-FLAGS = "--xla_gpu_autotune_level=0 --xla_gpu_enable_triton_gemm=false"
-NO_LAUNCH = {"While", "Sequential", "Conditional", "AsyncStart", "AsyncDone", "AllReduceDone"}
-NO_TRAFFIC = {
-    "parameter",
-    "constant",
-    "bitcast",
-    "tuple",
-    "get-tuple-element",
-    "while",
-    "all-reduce-done",
-}
-
-
-def count_bytes(types: str) -> int:
-    arrays = re.findall(r"\b(?:pred|(?:bf|[fsuc])(\d+))\[([\d,]*)\]", types)
-    return sum(
-        int(bits or 8) // 8 * math.prod(int(size) for size in sizes.split(",") if size)
-        for bits, sizes in arrays
-    )
-
-
-def count_traffic(module: str) -> int:
-    """Sums, over the entry's launches, the whole size of each distinct operand and result."""
-    sizes, total = {}, 0
-    for line in module[module.index("\nENTRY ") :].splitlines():
-        found = re.match(r"\s+(?:ROOT )?%(\S+) = (.*?) ([a-z][\w-]*)\((.*?)\)(?:,|$)", line)
-        if not found:
-            continue
-        name, result, opcode, operands = found.groups()
-        if opcode == "custom-call":  # Leave out the library's workspace.
-            result = re.sub(r"s8\[\d+\]", "", result)
-        sizes[name] = count_bytes(result)
-        if opcode not in NO_TRAFFIC:
-            total += sizes[name] + sum(sizes[o] for o in set(re.findall(r"%([\w.-]+)", operands)))
-    return total
 
 
 def set_up() -> str:
     """Prepares XLA, before its first use, and returns a line on its version."""
-    os.environ["XLA_FLAGS"] = FLAGS
     jax.config.update("jax_platforms", "cpu")
     xla_bridge._discover_and_register_pjrt_plugins()
     if "cuda" not in xla_bridge._topology_factories:
@@ -73,7 +34,7 @@ def set_up() -> str:
     return f"JAX {jax.__version__}"
 
 
-def make_plan(path: Path, repeats: int) -> dict[str, float]:
+def make_plan(path: Path, repeats: int, triton: bool) -> dict[str, float]:
     """Returns the figures of our own report as XLA has them, and its least compile time."""
     program = XlaProgram(path.read_text())
     topology: Any = xla_bridge._topology_factories["cuda"](
@@ -81,17 +42,20 @@ def make_plan(path: Path, repeats: int) -> dict[str, float]:
     )
     devices = topology._make_compile_only_devices()
     debug_options = program.options.executable_build_options.debug_options
+    # Autotuning needs a device.
+    program.options.env_option_overrides = [
+        ("xla_gpu_autotune_level", 0),
+        ("xla_gpu_enable_triton_gemm", triton),
+    ]
     # This first compilation, which is not timed, also warms XLA up.
     with tempfile.TemporaryDirectory() as dump:
         debug_options.xla_dump_to = dump
         executable = program.compile(devices, load=False)
-        thunks = next(Path(dump).glob("*.thunk_sequence.txt")).read_text()
         optimised = next(Path(dump).glob("*gpu_after_optimizations.txt")).read_text()
     debug_options.xla_dump_to = ""
     times = timeit.repeat(lambda: program.compile(devices, load=False), number=1, repeat=repeats)
     return {
-        "launches": sum(k not in NO_LAUNCH for k in re.findall(r"^\s*\d+: k(\w+)", thunks, re.M)),
-        "traffic_bytes": count_traffic(optimised),
+        **xla_counts.count(optimised),
         "temp_bytes": executable.get_compiled_memory_stats().temp_size_in_bytes,
         "compile_seconds": min(times),
     }

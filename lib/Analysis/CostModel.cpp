@@ -6,9 +6,12 @@
 
 #include "HloGpu/Analysis/CostModel.h"
 
+#include "HloGpu/Analysis/Traffic.h"
 #include "HloGpu/Dialect/Collectives.h"
 #include "HloGpu/Dialect/Program.h"
 #include "llvm/ADT/TypeSwitch.h"
+
+#include <cmath>
 
 using namespace mlir;
 using namespace mlir::hlogpu;
@@ -17,13 +20,9 @@ using namespace mlir::hlogpu;
 static constexpr double kLibraryEfficiency = 0.7;
 /// What a collective costs before any byte moves, in launches.
 static constexpr double kCollectiveLaunches = 5;
-
-static double getBytes(ValueRange values) {
-  double bytes = 0;
-  for (Value value : values)
-    bytes += getByteSize(value);
-  return bytes;
-}
+/// How long the device idles while the host reads a predicate and issues what
+/// follows, in launches.
+static constexpr double kHostWaitLaunches = 5;
 
 PackCost::PackCost(const KernelCost &member, const Chip &chip)
     : longestSeconds(member.seconds - chip.launchSeconds),
@@ -56,7 +55,11 @@ public:
 private:
   double getSeconds(Region &region);
   double getStreamingSeconds(Operation *op) const;
+  double getLibrarySeconds(Operation *op, double terms,
+                           bool usesTensorCores = false) const;
   double getMatmulSeconds(MatmulOp matmul) const;
+  double getFftSeconds(FftOp fft) const;
+  double getSolverSeconds(Operation *op, double share) const;
   double getCollectiveSeconds(CollectiveOpInterface collective) const;
   double getKernelSeconds(Operation *op);
   double getPackSeconds(PackOp pack);
@@ -69,31 +72,54 @@ private:
 
 /// Returns the time of a step that reads and writes each of its arrays once.
 double StepModel::getStreamingSeconds(Operation *op) const {
-  return chip.launchSeconds +
-         (getBytes(op->getOperands()) + getBytes(op->getResults())) /
-             chip.bytesPerSecond;
+  return chip.launchSeconds + getTraffic(op).getBytes() / chip.bytesPerSecond;
+}
+
+/// Returns the time of a call that multiplies and adds `terms` times, in the
+/// type of its first operand.
+double StepModel::getLibrarySeconds(Operation *op, double terms,
+                                    bool usesTensorCores) const {
+  Type type = getElementType(op->getOperand(0));
+  if (auto complex = dyn_cast<ComplexType>(type)) {
+    type = complex.getElementType();
+    terms *= 4;
+  }
+  // The tensor cores' rate counts two operations a term, on two bytes.
+  double rate = (usesTensorCores ? chip.tensorFlopsPerSecond
+                                 : 4 * chip.operationsPerSecond) /
+                getByteWidth(type);
+  return std::max(getStreamingSeconds(op),
+                  chip.launchSeconds + terms / (rate * kLibraryEfficiency));
 }
 
 double StepModel::getMatmulSeconds(MatmulOp matmul) const {
-  double flops = 2;
-  for (int64_t size : matmul.getSizes())
-    flops *= size;
   Type type = getElementType(matmul.getLhs());
-  int64_t width = getByteWidth(type);
   bool usesTensorCores =
-      width <= 2 || (type.isF32() && chip.capability >= 80 &&
-                     matmul.getPrecision() != Precision::Highest);
-  // The tensor cores' rate is for two bytes, and an FMA is two operations.
-  double rate = usesTensorCores ? chip.tensorFlopsPerSecond * 2 / width
-                                : 2 * chip.operationsPerSecond * 4 / width;
-  return std::max(getStreamingSeconds(matmul),
-                  chip.launchSeconds + flops / (rate * kLibraryEfficiency));
+      getByteWidth(type) <= 2 || (type.isF32() && chip.capability >= 80 &&
+                                  matmul.getPrecision() != Precision::Highest);
+  return getLibrarySeconds(matmul, llvm::product_of(matmul.getSizes(), 1.0),
+                           usesTensorCores);
+}
+
+/// A transform goes over its array once for each dimension.
+double StepModel::getFftSeconds(FftOp fft) const {
+  double seconds = 0, elements = getNumElements(fft.getOperand());
+  for (int64_t length : fft.getLengths())
+    seconds += getLibrarySeconds(fft, elements * std::log2(length + 1));
+  return seconds;
+}
+
+/// Returns the time of a solver in which the mean result element is a sum over
+/// `share` of a row of the first operand.
+double StepModel::getSolverSeconds(Operation *op, double share) const {
+  return getLibrarySeconds(op, share * getNumElements(op->getResult(0)) *
+                                   getShape(op->getOperand(0)).back());
 }
 
 double StepModel::getCollectiveSeconds(CollectiveOpInterface collective) const {
   double devices = getGroupSize(collective).value_or(getNumIds(collective));
-  double bytes = std::max(getBytes(collective->getOperands()),
-                          getBytes(collective->getResults()));
+  Traffic traffic = getTraffic(collective);
+  double bytes = std::max(traffic.readBytes, traffic.writtenBytes);
   // In a ring, a device sends all parts but its own; an all-reduce does twice.
   if (!isa<CollectivePermuteOp>(collective))
     bytes *= (devices - 1) / devices;
@@ -127,6 +153,7 @@ double StepModel::getSeconds(Region &region) {
 }
 
 double StepModel::getSeconds(Operation *op) {
+  double hostWait = kHostWaitLaunches * chip.launchSeconds;
   return llvm::TypeSwitch<Operation *, double>(op)
       .Case(
           [&](func::FuncOp function) { return getSeconds(function.getBody()); })
@@ -134,15 +161,19 @@ double StepModel::getSeconds(Operation *op) {
       .Case([&](WhileOp loop) {
         if (std::optional<int64_t> trips = loop.getTripCount())
           return *trips * getSeconds(loop.getBody());
-        return getSeconds(loop.getCondition()) + getSeconds(loop.getBody());
+        return getSeconds(loop.getCondition()) + hostWait +
+               getSeconds(loop.getBody());
       })
       .Case([&](ConditionalOp conditional) {
         double slowest = 0;
         for (Region &branch : conditional.getBranches())
           slowest = std::max(slowest, getSeconds(branch));
-        return slowest;
+        return hostWait + slowest;
       })
       .Case([&](MatmulOp matmul) { return getMatmulSeconds(matmul); })
+      .Case([&](FftOp fft) { return getFftSeconds(fft); })
+      .Case([&](TriangularSolveOp) { return getSolverSeconds(op, 1.0 / 2); })
+      .Case([&](PotrfOp) { return getSolverSeconds(op, 1.0 / 6); })
       .Case([&](CollectiveOpInterface collective) {
         return getCollectiveSeconds(collective);
       })

@@ -44,6 +44,19 @@ DynamicUpdateSliceOp hlogpu::getRootUpdate(FusionOp fusion, unsigned &input) {
   return update;
 }
 
+bool hlogpu::updatesCopy(FusionOp fusion) {
+  unsigned target = 0;
+  if (!getRootUpdate(fusion, target))
+    return false;
+  Value input = fusion.getOperand(target), result = fusion.getResult(0);
+  if (auto pack = dyn_cast_if_present<PackOp>(fusion->getParentOp())) {
+    input = pack.getOperand(cast<BlockArgument>(input).getArgNumber());
+    result = pack.getResult(result.use_begin()->getOperandNumber());
+  }
+  BufferAttr buffer = getAssignedBuffer(result);
+  return buffer && buffer != getAssignedBuffer(input);
+}
+
 AffineExpr hlogpu::getUpdatedPosition(IndexSpace &space,
                                       DynamicUpdateSliceOp update,
                                       AffineExpr position) {

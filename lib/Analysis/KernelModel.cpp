@@ -7,6 +7,7 @@
 #include "HloGpu/Analysis/CostModel.h"
 
 #include "HloGpu/Analysis/Hardware.h"
+#include "HloGpu/Analysis/InPlace.h"
 #include "HloGpu/Analysis/Tiling.h"
 #include "HloGpu/Dialect/Program.h"
 #include "llvm/ADT/MapVector.h"
@@ -287,7 +288,8 @@ FailureOr<KernelCost> hlogpu::getKernelCost(PositionSpace &space,
                                             const Chip &chip) {
   SmallVector<Operation *> ops{kernel};
   ValueRange results = kernel->getResults();
-  if (auto fusion = dyn_cast<FusionOp>(kernel)) {
+  auto fusion = dyn_cast<FusionOp>(kernel);
+  if (fusion) {
     ops = getFusedOps(fusion);
     results = getReturnedValues(fusion.getBody());
   }
@@ -295,5 +297,7 @@ FailureOr<KernelCost> hlogpu::getKernelCost(PositionSpace &space,
   FailureOr<KernelShape> shape = classifyKernel(ops, results, reason);
   if (failed(shape))
     return failure();
-  return KernelModel(space, chip, ops, results, *shape).getCost();
+  DynamicUpdateSliceOp update =
+      fusion && updatesCopy(fusion) ? nullptr : getInPlaceUpdate(ops, results);
+  return KernelModel(space, chip, ops, results, *shape, update).getCost();
 }

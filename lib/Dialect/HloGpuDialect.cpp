@@ -6,6 +6,7 @@
 
 #include "HloGpu/Dialect/Hints.h"
 #include "HloGpu/Dialect/HloGpuOps.h"
+#include "HloGpu/Dialect/KernelBinary.h"
 
 #include "Bytecode.h"
 #include "Verification.h"
@@ -106,6 +107,8 @@ HloGpuDialect::verifyOperationAttribute(Operation *op,
     return verifyInteger(op, attribute, 0, kMaxBytes);
   if (name == getBuffersAttrHelper().getName())
     return verifyBuffers(op, attribute);
+  if (name == kTrafficBytesAttrName && isa<LaunchOp>(op))
+    return verifyInteger(op, attribute, 0, std::numeric_limits<int64_t>::max());
   if (name == kSortedHalvesAttrName && isa<SortOp>(op))
     return success();
   return op->emitOpError() << "cannot have the attribute " << name;

@@ -13,6 +13,7 @@
 #include "HloGpu/Pipelines/Pipelines.h"
 #include "HloGpu/Runtime/File.h"
 #include "HloGpu/Target/ExecutableWriter.h"
+#include "HloGpu/Transforms/Buffers/Passes.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/IR/Verifier.h"
@@ -169,12 +170,15 @@ FailureOr<Compilation> hlogpu::compile(ModuleOp module,
   double seconds = 0, exposed = 0;
   if (!isLowered) {
     if (failed(run(options.pipeline ? buildLegalizePipeline
-                                    : buildOptimizePipeline)))
+                                    : buildOptimizePipeline)) ||
+        failed(run([](OpPassManager &pm, auto &) {
+          pm.addPass(createAssignBuffersPass());
+        })))
       return failure();
-    // The model needs the fusions, which lowering replaces.
+    // The model needs the copies, and the fusions that launches will replace.
     seconds = getModelledSeconds(*getEntry(module), *chip);
     exposed = getExposedSeconds(getEntry(module)->front(), *chip);
-    if (failed(run(buildLoweringPipeline)))
+    if (failed(run(buildKernelPipeline)))
       return failure();
   } else if (failed(checkBinaries(module, options))) {
     return failure();

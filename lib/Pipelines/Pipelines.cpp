@@ -100,9 +100,8 @@ LogicalResult hlogpu::addPasses(OpPassManager &pm, StringRef text,
   return success();
 }
 
-void hlogpu::buildLoweringPipeline(OpPassManager &pm,
-                                   const CubinOptions &options) {
-  pm.addPass(createAssignBuffersPass());
+void hlogpu::buildKernelPipeline(OpPassManager &pm,
+                                 const CubinOptions &options) {
   pm.addPass(createConvertHloGpuToGpuPass(
       {.chip = options.chip, .fastMath = options.fastMath}));
   pm.addPass(createKernelsToNvvmPass());
@@ -124,6 +123,7 @@ void hlogpu::registerPipelines() {
       "hlogpu-to-cubin", "Takes a program to launches of compiled kernels",
       [](OpPassManager &pm, const CubinOptions &options) {
         buildOptimizePipeline(pm, options);
-        buildLoweringPipeline(pm, options);
+        pm.addPass(createAssignBuffersPass());
+        buildKernelPipeline(pm, options);
       });
 }

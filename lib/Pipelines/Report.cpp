@@ -8,6 +8,7 @@
 
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/Support/JSON.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 #include <cmath>
 #include <limits>
@@ -24,8 +25,10 @@ public:
   explicit Counter(Report &report) : report(report) {}
 
   void add(ArrayRef<Step> steps) {
-    for (const Step &step : steps)
+    for (const Step &step : steps) {
+      touchedBytes = step.trafficBytes;
       std::visit([&](const auto &action) { add(action); }, step.action);
+    }
   }
 
 private:
@@ -64,10 +67,11 @@ private:
   }
 
   void add(const LoopStep &step) {
-    ++loopDepth;
+    llvm::SaveAndRestore inside(isInLoop, true);
+    llvm::SaveAndRestore repeated(
+        runs, llvm::SaturatingMultiply(runs, step.tripCount.value_or(1)));
     add(step.condition);
     add(step.body);
-    --loopDepth;
   }
 
   void add(const BranchStep &step) {
@@ -87,9 +91,14 @@ private:
   void add(const WaitStep &) {}
 
   void addLaunch(ArrayRef<Buffer> read, ArrayRef<Buffer> written) {
+    uint64_t bytes = sumDistinct(read) + sumDistinct(written);
     ++report.launches;
-    if (loopDepth == 0)
-      report.trafficBytes += sumDistinct(read) + sumDistinct(written);
+    if (!isInLoop)
+      report.trafficBytes += bytes;
+    report.executedLaunches =
+        llvm::SaturatingAdd(report.executedLaunches, runs);
+    report.executedTrafficBytes = llvm::SaturatingMultiplyAdd(
+        runs, touchedBytes.value_or(bytes), report.executedTrafficBytes);
   }
 
   static uint64_t sumDistinct(ArrayRef<Buffer> buffers) {
@@ -103,7 +112,11 @@ private:
   }
 
   Report &report;
-  unsigned loopDepth = 0;
+  // Of the step at hand.
+  std::optional<uint64_t> touchedBytes;
+  bool isInLoop = false;
+  /// The product of the known trip counts around it.
+  uint64_t runs = 1;
 };
 
 } // namespace
@@ -140,11 +153,13 @@ void Report::writeJson(raw_ostream &os) const {
   json.object([&] {
     json.attribute("chip", chip);
     json.attribute("launches", launches);
+    json.attribute("executed_launches", executedLaunches);
     json.attribute("kernels", kernels.size());
     json.attribute("all_reduces", allReduces);
     json.attribute("temp_bytes", tempBytes);
     json.attribute("workspace_bytes", workspaceBytes);
     json.attribute("traffic_bytes", trafficBytes);
+    json.attribute("executed_traffic_bytes", executedTrafficBytes);
     json.attribute("modelled_seconds", clampForJson(modelledSeconds));
     json.attribute("exposed_seconds", clampForJson(exposedSeconds));
     json.attribute("spill_bytes", spillBytes);

@@ -82,8 +82,8 @@ class Executable:
     def __repr__(self) -> str:
         report = self.report
         return (
-            f"<hlogpu.Executable {self.name!r} for {self.chip}: launches={report['launches']}, "
-            f"temp_bytes={report['temp_bytes']}>"
+            f"<hlogpu.Executable {self.name!r} for {self.chip}: "
+            f"executed_launches={report['executed_launches']}, temp_bytes={report['temp_bytes']}>"
         )
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:

@@ -22,12 +22,12 @@ static std::string count(uint64_t number, StringRef one, StringRef many) {
 void hlogpu::printCompilation(raw_ostream &os, const Compilation &compilation) {
   const Report &report = compilation.report;
   os << "compiled '" << compilation.executable.name << "' for " << report.chip
-     << ": " << count(report.launches, "launch", "launches") << ", "
+     << ": " << count(report.executedLaunches, "launch", "launches") << ", "
      << count(report.kernels.size(), "kernel", "kernels");
   if (report.allReduces != 0)
     os << ", " << count(report.allReduces, "all-reduce", "all-reduces");
   os << formatv("\n  {0:N} bytes of traffic, {1:N} bytes of temporaries",
-                report.trafficBytes, report.tempBytes);
+                report.executedTrafficBytes, report.tempBytes);
   if (report.modelledSeconds != 0)
     os << formatv(", {0:F1} us by the cost model",
                   report.modelledSeconds * 1e6);

@@ -43,6 +43,11 @@ public:
   KernelModel(PositionSpace &space, const Chip &chip, ArrayRef<Operation *> ops,
               ValueRange results, const KernelShape &shape);
 
+  /// As above, but the kernel works in place only for `update`, if for any.
+  KernelModel(PositionSpace &space, const Chip &chip, ArrayRef<Operation *> ops,
+              ValueRange results, const KernelShape &shape,
+              DynamicUpdateSliceOp update);
+
   /// Adds producers that leave the kernel's shape as it is.
   void add(ArrayRef<Operation *> ops);
 
@@ -67,10 +72,6 @@ private:
 
     void accumulate(const Work &other, int sign);
   };
-
-  KernelModel(PositionSpace &space, const Chip &chip, ArrayRef<Operation *> ops,
-              ValueRange results, const KernelShape &shape,
-              DynamicUpdateSliceOp update);
 
   Work getWork(Value value, const Demand::Entry &entry) const;
   Work getComputeWork(Operation *op, ArrayRef<Demand::Need> needs) const;
@@ -120,7 +121,8 @@ FailureOr<KernelCost> getKernelCost(PositionSpace &space, Operation *kernel,
 
 /// Returns the time of `op`, a step of a program or a whole function. A loop
 /// counts its trips if they are known and one otherwise, and a conditional its
-/// slowest branch. Steps are summed as if none overlapped.
+/// slowest branch. Steps are summed as if none overlapped. Until buffers are
+/// assigned, nothing is taken to need a copy.
 double getModelledSeconds(Operation *op, const Chip &chip);
 
 /// Returns how many instructions `op` takes for one element, or for one term

@@ -36,6 +36,11 @@ SmallVector<InPlacePair> getInPlacePairs(FusionOp fusion);
 /// of its inputs, reshapes aside. Sets `input` to that input's number.
 DynamicUpdateSliceOp getRootUpdate(FusionOp fusion, unsigned &input);
 
+/// Returns whether `fusion`, a step or a member of a pack, has a root update
+/// whose result was assigned another buffer than its input. The kernel then
+/// writes the whole array.
+bool updatesCopy(FusionOp fusion);
+
 /// Returns the position in the result of `update` that element `position` of
 /// its update goes to.
 AffineExpr getUpdatedPosition(IndexSpace &space, DynamicUpdateSliceOp update,

@@ -18,6 +18,10 @@ inline constexpr StringLiteral kRegistersProperty = "registers";
 inline constexpr StringLiteral kSharedBytesProperty = "shared_bytes";
 inline constexpr StringLiteral kSpillBytesProperty = "spill_bytes";
 
+/// An integer attribute on `hlogpu.launch`: the bytes that it reads plus those
+/// that it writes, which the kernel's code no longer tells.
+inline constexpr StringLiteral kTrafficBytesAttrName = "hlogpu.traffic_bytes";
+
 } // namespace mlir::hlogpu
 
 #endif // HLOGPU_DIALECT_KERNELBINARY_H

@@ -56,12 +56,12 @@ void buildLegalizePipeline(OpPassManager &pm, const OptimizeOptions &options);
 /// around them, or reports an error at `loc`.
 LogicalResult addPasses(OpPassManager &pm, StringRef text, Location loc);
 
-/// Adds the passes that take an optimised program to launches of `gpu.binary`
-/// kernels on assigned buffers.
-void buildLoweringPipeline(OpPassManager &pm, const CubinOptions &options);
+/// Adds the passes that take the fusions of a program with assigned buffers to
+/// launches of `gpu.binary` kernels.
+void buildKernelPipeline(OpPassManager &pm, const CubinOptions &options);
 
 /// Registers `hlogpu-optimize`, which is the first of these, and
-/// `hlogpu-to-cubin`, which is both.
+/// `hlogpu-to-cubin`, which also assigns buffers and compiles the kernels.
 void registerPipelines();
 
 } // namespace mlir::hlogpu

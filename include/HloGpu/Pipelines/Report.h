@@ -12,7 +12,8 @@
 
 namespace mlir::hlogpu {
 
-/// The cost of an executable. A loop body or a branch counts once.
+/// The cost of an executable. A loop body or a branch counts once, except where
+/// trip counts are multiplied in.
 struct Report {
   /// One distinct compiled kernel.
   struct Kernel {
@@ -23,6 +24,8 @@ struct Report {
   std::string chip;
   /// Kernel launches, library calls, collectives, copies and fills.
   uint64_t launches = 0;
+  /// The same, with known trip counts multiplied in.
+  uint64_t executedLaunches = 0;
   uint64_t allReduces = 0;
   /// All device memory but parameters, results, constants and the workspace.
   uint64_t tempBytes = 0;
@@ -30,6 +33,8 @@ struct Report {
   /// Over the launches outside loops, the size of each distinct buffer read
   /// plus that of each buffer written.
   uint64_t trafficBytes = 0;
+  /// The bytes that each launch touches, with known trip counts multiplied in.
+  uint64_t executedTrafficBytes = 0;
   uint64_t spillBytes = 0;
   /// The cost model's run time, with known trip counts multiplied in.
   double modelledSeconds = 0;

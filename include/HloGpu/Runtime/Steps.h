@@ -208,6 +208,9 @@ struct Step {
                TriangularSolveStep, CholeskyStep, CustomCallStep,
                CollectiveStep, WaitStep, LoopStep, BranchStep>
       action;
+  /// For reports: the bytes that the action reads, plus those that it writes.
+  /// Without it, the action may touch all of its buffers.
+  std::optional<uint64_t> trafficBytes;
 };
 
 /// These return the scratch space that a step is expected to take. Only a GPU's

@@ -7,7 +7,9 @@
 #include "Assembly/Kernel.h"
 #include "Families/Families.h"
 #include "HloGpu/Analysis/Tiling.h"
+#include "HloGpu/Analysis/Traffic.h"
 #include "HloGpu/Conversion/HloGpuToGpu/Passes.h"
+#include "HloGpu/Dialect/KernelBinary.h"
 #include "HloGpu/Dialect/Program.h"
 #include "KernelName.h"
 #include "Thread/ElementEmitter.h"
@@ -191,6 +193,9 @@ static void replaceWithLaunch(Operation *op, StringAttr name,
       op->getOperands(), kernel.blocks, kernel.threads, bytes, kernel.pointers,
       kernel.indirect, kernel.dynamicSharedBytes);
   launch->setDiscardableAttrs(op->getDiscardableAttrDictionary());
+  launch->setDiscardableAttr(
+      kTrafficBytesAttrName,
+      builder.getI64IntegerAttr(getTraffic(op).getBytes()));
   op->replaceAllUsesWith(launch);
   op->erase();
 }

@@ -8,6 +8,7 @@
 #define HLOGPU_LIB_PIPELINES_EXPLAIN_EXPLANATION_H
 
 #include "HloGpu/Analysis/Chip.h"
+#include "HloGpu/Analysis/Traffic.h"
 #include "HloGpu/Dialect/HloGpuOps.h"
 #include "HloGpu/Pipelines/Report.h"
 #include "llvm/Support/SourceMgr.h"
@@ -45,7 +46,7 @@ struct Explanation {
     double runs = 1;
     /// The modelled time of one run.
     double seconds = 0;
-    int64_t bytesRead = 0, bytesWritten = 0;
+    Traffic traffic;
     SmallVector<Input> inputs;
     /// The ops that the step computes, within fusions or not.
     SmallVector<Operation *> ops;

@@ -162,8 +162,8 @@ void DataWriter::write(const Explanation::Step &step) {
   json.attribute("last", step.last);
   json.attribute("runs", clampForJson(step.runs));
   json.attribute("seconds", clampForJson(step.seconds));
-  json.attribute("read", step.bytesRead);
-  json.attribute("written", step.bytesWritten);
+  json.attribute("read", step.traffic.readBytes);
+  json.attribute("written", step.traffic.writtenBytes);
   if (LaunchOp launch = step.launch) {
     json.attribute("kernel", launch.getKernel());
     json.attribute("family", getFamily(step.op));
@@ -239,7 +239,7 @@ std::string hlogpu::renderPage(const Explanation &explanation,
   writeEscaped(os, tidy(explanation.name));
   os << " - HloGpu</title>\n<" << tag << " data-program='";
   writeEscaped(os, data);
-  os << "'>Launches: " << report.launches
+  os << "'>Launches: " << report.executedLaunches
      << ". Distinct kernels: " << report.kernels.size()
      << ". The explanation needs JavaScript, and in a notebook, trust.</" << tag
      << ">\n<script>\n(function () {\n"

@@ -92,7 +92,8 @@ void Surveyor::addStep(Operation *op, const StepGraph &graph,
   Explanation::Step step{.op = op,
                          .parent = parent,
                          .runs = runs,
-                         .seconds = getModelledSeconds(op, chip)};
+                         .seconds = getModelledSeconds(op, chip),
+                         .traffic = getTraffic(op)};
   collectOps(op, step.ops);
   DenseSet<StorageId> seen;
   for (OpOperand &use : op->getOpOperands()) {
@@ -100,7 +101,6 @@ void Surveyor::addStep(Operation *op, const StepGraph &graph,
     Value value = graph.getStorages()[id].value;
     if (isControlUse(use) || getByteSize(value) == 0 || !seen.insert(id).second)
       continue;
-    step.bytesRead += getByteSize(value);
     Explanation::Input &input = step.inputs.emplace_back();
     input.value = value;
     if (isa<BlockArgument>(value))
@@ -109,12 +109,9 @@ void Surveyor::addStep(Operation *op, const StepGraph &graph,
              known != stepOf.end())
       input.writer = known->second;
   }
-  for (OpResult result : op->getResults()) {
-    if (getViewedOperand(result) || getByteSize(result) == 0)
-      continue;
-    step.bytesWritten += getByteSize(result);
-    writers[getAssignedBuffer(result)].push_back(index);
-  }
+  for (OpResult result : op->getResults())
+    if (!getViewedOperand(result) && getByteSize(result) != 0)
+      writers[getAssignedBuffer(result)].push_back(index);
   explanation.steps.push_back(std::move(step));
 
   auto loop = dyn_cast<WhileOp>(op);

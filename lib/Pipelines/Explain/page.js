@@ -177,10 +177,10 @@ function header({ name, report }) {
     "header",
     {},
     div("title", html("h1", {}, clipped("", name)), span("dim", `compiled by HloGpu for ${report.chip}`)),
-    tile(number(report.launches), "launches"),
+    tile(number(report.executed_launches), "launches"),
     tile(number(report.kernels), "distinct kernels"),
     tile(time(report.modelled_seconds), "modelled, not measured"),
-    tile(size(report.traffic_bytes), "traffic outside loops"),
+    tile(size(report.executed_traffic_bytes), "of traffic"),
     tile(size(report.temp_bytes), "for temporaries"),
   );
 }

@@ -7,6 +7,6 @@ add_hlogpu_library(HloGpuExecutableWriter
   PCH Conversion
 
   LINK_LIBS
-  HloGpuDialect
+  HloGpuAnalysis
   HloGpuRuntime
   )

@@ -6,6 +6,7 @@
 
 #include "HloGpu/Target/ExecutableWriter.h"
 
+#include "HloGpu/Analysis/Traffic.h"
 #include "HloGpu/Dialect/KernelBinary.h"
 #include "HloGpu/Dialect/Program.h"
 #include "HloGpu/Target/RuntimeTypes.h"
@@ -79,12 +80,21 @@ static runtime::Kernel getKernel(gpu::BinaryOp binary) {
   return kernel;
 }
 
+/// Returns the bytes that `op` touches, if that may be a part of an array.
+static std::optional<uint64_t> getTrafficBytes(Operation *op) {
+  if (auto bytes = op->getAttrOfType<IntegerAttr>(kTrafficBytesAttrName))
+    return bytes.getValue().getSExtValue();
+  if (isa<MatmulOp>(op))
+    return getTraffic(op).getBytes();
+  return std::nullopt;
+}
+
 /// Appends `action`, unless it is a failure.
 template <typename Action>
 static LogicalResult append(Steps &steps, Operation *op,
                             FailureOr<Action> action) {
   if (succeeded(action))
-    steps.push_back({getStepName(op), std::move(*action)});
+    steps.push_back({getStepName(op), std::move(*action), getTrafficBytes(op)});
   return success(succeeded(action));
 }
 

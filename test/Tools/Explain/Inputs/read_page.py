@@ -26,6 +26,9 @@ report, steps, values, lines, temporaries = (
 )
 launches = [step for step in steps if step["op"] not in ("while", "conditional")]
 assert len(launches) == report["launches"], (len(launches), report["launches"])
+assert sum(step["runs"] for step in launches) == report["executed_launches"]
+traffic = sum(step["runs"] * (step["read"] + step["written"]) for step in launches)
+assert traffic == report["executed_traffic_bytes"], (traffic, report["executed_traffic_bytes"])
 for kernel in report["kernel_details"]:
     assert kernel["launches"] == sum(step.get("kernel") == kernel["name"] for step in steps)
 
