@@ -1,4 +1,5 @@
 # ruff: noqa: F821 (lit provides `config`)
+import glob
 import os
 import shutil
 import subprocess
@@ -44,3 +45,7 @@ if config.sanitized:
 lister = shutil.which("hlogpu-exec", path=config.environment["PATH"])
 if lister and subprocess.run([lister, "--list-gpus"], capture_output=True).returncode == 0:
     config.available_features.add("cuda")
+
+toolkits = [os.environ.get("CUDA_HOME", "/usr"), "/usr/local/cuda", "/usr/lib"]
+if any(glob.glob(f"{folder}/*/libcublas.so.12") for folder in toolkits):
+    config.available_features.add("cuda-12-libraries")

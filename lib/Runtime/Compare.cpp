@@ -12,6 +12,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <functional>
 #include <iomanip>
 
 namespace mlir::hlogpu::runtime {
@@ -117,25 +118,19 @@ double getMedianMagnitude(const Parts &parts) {
   return *middle / 2 + *std::max_element(magnitudes.begin(), middle) / 2;
 }
 
-} // namespace
-
-Status compareArrays(const Array &got, const Array &want, Tolerance tolerance) {
-  if (got.getType() != want.getType())
-    return Status::error("is ", got.getType().str(), ", not ",
-                         want.getType().str());
+/// Succeeds if `isNear` holds for each pair of finite floats that differ, and
+/// all other parts are equal.
+Status compareParts(const Array &got, const Array &want,
+                    const std::function<bool(double, double)> &isNear) {
   Parts gotParts(got), wantParts(want);
-  double relative = tolerance == Tolerance::Close
-                        ? getRelativeTolerance(wantParts.getType())
-                        : 0;
-  double floor = relative ? getMedianMagnitude(wantParts) : 0;
+  bool isExactType = getRelativeTolerance(wantParts.getType()) == 0;
   auto agrees = [&](size_t index) {
     if (gotParts.getBits(index) == wantParts.getBits(index))
       return true;
     double x = gotParts.getValue(index), y = wantParts.getValue(index);
     if (std::isnan(x) && std::isnan(y))
       return true;
-    return relative != 0 && std::isfinite(x) && std::isfinite(y) &&
-           std::abs(x - y) <= relative * std::abs(y) + relative * floor;
+    return !isExactType && std::isfinite(x) && std::isfinite(y) && isNear(x, y);
   };
 
   size_t numWrong = 0, first = 0;
@@ -150,14 +145,52 @@ Status compareArrays(const Array &got, const Array &want, Tolerance tolerance) {
                        gotParts.str(first), ", want ", wantParts.str(first));
 }
 
+Status compare(const Array &got, const Array &want, Tolerance tolerance) {
+  if (tolerance == Tolerance::Exact)
+    return compareParts(got, want, [](double, double) { return false; });
+  Parts parts(want);
+  double relative = getRelativeTolerance(parts.getType());
+  double floor = relative ? getMedianMagnitude(parts) : 0;
+  return compareParts(got, want, [&](double x, double y) {
+    return std::abs(x - y) <= relative * std::abs(y) + relative * floor;
+  });
+}
+
+Status compare(const Array &got, const Array &want, NormTolerance tolerance) {
+  // `hypot` neither overflows nor underflows where a sum of squares would.
+  double error = 0, norm = 0;
+  HLOGPU_TRY(compareParts(got, want, [&](double x, double y) {
+    error = std::hypot(error, x - y);
+    return true;
+  }));
+  Parts parts(want);
+  for (size_t i = 0; error != 0 && i < parts.size(); ++i)
+    if (double value = parts.getValue(i); std::isfinite(value))
+      norm = std::hypot(norm, value);
+  if (error == 0 || error / norm <= tolerance.limit)
+    return {};
+  return Status::error("is off by ", std::setprecision(2), error / norm,
+                       " in the 2-norm, over ", tolerance.limit);
+}
+
+} // namespace
+
+Status compareArrays(const Array &got, const Array &want, Criterion criterion) {
+  if (got.getType() != want.getType())
+    return Status::error("is ", got.getType().str(), ", not ",
+                         want.getType().str());
+  return std::visit([&](auto rule) { return compare(got, want, rule); },
+                    criterion);
+}
+
 Status compareResults(std::span<const std::vector<Array>> got,
                       std::span<const std::vector<Array>> want,
-                      Tolerance tolerance) {
+                      Criterion criterion) {
   assert(got.size() == want.size() && "results of different devices");
   for (size_t device = 0; device < want.size(); ++device) {
     assert(got[device].size() == want[device].size() && "different programs");
     for (size_t i = 0; i < want[device].size(); ++i) {
-      Status same = compareArrays(got[device][i], want[device][i], tolerance);
+      Status same = compareArrays(got[device][i], want[device][i], criterion);
       if (same.ok())
         continue;
       if (want.size() == 1)

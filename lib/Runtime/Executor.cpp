@@ -6,6 +6,7 @@
 
 #include "HloGpu/Runtime/Executor.h"
 
+#include <deque>
 #include <mutex>
 #include <thread>
 
@@ -58,30 +59,54 @@ Status forEachDevice(std::span<const std::unique_ptr<Device>> devices,
   return earliest;
 }
 
-Result<std::vector<std::vector<Array>>>
-runExecutable(const Executable &executable,
-              std::span<const std::unique_ptr<Device>> devices,
-              std::span<const std::vector<Array>> inputs) {
+Status runRepeatedly(
+    const Executable &executable,
+    std::span<const std::unique_ptr<Device>> devices,
+    std::span<const std::vector<Array>> inputs, size_t numRuns,
+    const std::function<Status(std::vector<std::vector<Array>>)> &review) {
   if (inputs.size() != devices.size())
     return Status::error("there are inputs for ", inputs.size(),
                          " devices, but ", devices.size(), " devices");
   // These outlive the threads: freeing memory waits for the device, which may
   // be stuck in a collective until that is abandoned.
-  std::vector<Instance> instances(devices.size());
+  std::vector<std::deque<DeviceArguments>> arguments(devices.size());
+  std::vector<std::unique_ptr<LoadedProgram>> programs(devices.size());
 
   // All allocation ends before any collective starts, because allocating on one
   // GPU can wait for a collective that is running on another.
-  HLOGPU_TRY(forEachDevice(devices, [&](size_t index) {
-    return instances[index].load(executable, *devices[index], inputs[index]);
-  }));
-  std::vector<std::vector<Array>> results(devices.size());
   HLOGPU_TRY(forEachDevice(devices, [&](size_t index) -> Status {
-    Instance &instance = instances[index];
-    HLOGPU_TRY(instance.run());
-    HLOGPU_TRY_VALUE(arrays, instance.arguments->downloadResults());
-    results[index] = std::move(arrays);
+    HLOGPU_TRY_VALUE(loaded, LoadedProgram::load(executable, *devices[index]));
+    programs[index] = std::move(loaded);
+    for (size_t run = 0; run < numRuns; ++run)
+      HLOGPU_TRY(arguments[index]
+                     .emplace_back(executable, *devices[index])
+                     .initialize(inputs[index]));
     return {};
   }));
+  for (size_t run = 0; run < numRuns; ++run) {
+    std::vector<std::vector<Array>> results(devices.size());
+    HLOGPU_TRY(forEachDevice(devices, [&](size_t index) -> Status {
+      DeviceArguments &own = arguments[index][run];
+      HLOGPU_TRY(programs[index]->run(own.getParameters(), own.getResults()));
+      HLOGPU_TRY_VALUE(arrays, own.downloadResults());
+      results[index] = std::move(arrays);
+      return {};
+    }));
+    HLOGPU_TRY(review(std::move(results)));
+  }
+  return {};
+}
+
+Result<std::vector<std::vector<Array>>>
+runExecutable(const Executable &executable,
+              std::span<const std::unique_ptr<Device>> devices,
+              std::span<const std::vector<Array>> inputs) {
+  std::vector<std::vector<Array>> results;
+  HLOGPU_TRY(runRepeatedly(executable, devices, inputs, /*numRuns=*/1,
+                           [&](auto arrays) {
+                             results = std::move(arrays);
+                             return Status();
+                           }));
   return results;
 }
 

@@ -11,9 +11,11 @@
 #include "HloGpu/Runtime/LoadedProgram.h"
 
 #include "HloGpu/Runtime/DeviceMemory.h"
+#include "HloGpu/Runtime/Executor.h"
 #include "Stretches.h"
 
 #include <algorithm>
+#include <cstdio>
 #include <cstring>
 #include <list>
 #include <unordered_map>
@@ -190,26 +192,39 @@ private:
   }
 
   /// Records those stretches of a block that are worth it.
-  Result<std::vector<Segment>> recordBlock(std::span<const Step> steps) {
-    std::vector<Segment> recorded;
-    for (const Stretch &stretch : cutIntoStretches(steps)) {
-      Segment &segment = recorded.emplace_back();
-      segment.steps = stretch.steps;
-      if (!stretch.isWorthRecording)
-        continue;
-      auto recording = device.record([&] { return record(segment); });
-      HLOGPU_TRY(recording.status());
-      segment.recording = std::move(*recording);
+  std::vector<Segment> recordBlock(std::span<const Step> steps) {
+    std::vector<Segment> segments;
+    for (const Stretch &stretch :
+         cutIntoStretches(steps, device.getMaxRecordedArgumentBytes())) {
+      segments.push_back({stretch.steps, nullptr});
+      if (stretch.isWorthRecording)
+        record(segments.back());
     }
-    return recorded;
+    return segments;
   }
 
-  /// Issues the steps of `segment` to a device that is recording.
-  Status record(const Segment &segment) {
+  /// Makes or updates the recording of `segment`. Nothing runs meanwhile, so
+  /// after a failure the steps can still be issued one by one. If the fault is
+  /// theirs, it then shows again.
+  void record(Segment &segment) {
+    auto issue = [&] { return issueAll(segment.steps); };
     isRecording = true;
-    Status status = issueAll(segment.steps);
+    Status status = catchExceptions([&]() -> Status {
+      if (segment.recording)
+        return segment.recording->update(issue);
+      HLOGPU_TRY_VALUE(recording, device.record(issue));
+      segment.recording = std::move(recording);
+      return {};
+    });
     isRecording = false;
-    return status;
+    if (status.ok())
+      return;
+    segment.recording.reset();
+    if (!std::exchange(hasWarned, true))
+      std::fprintf(stderr,
+                   "%s: warning: cannot record a graph, so its steps are "
+                   "issued directly: %s\n",
+                   executable.name.c_str(), status.message().c_str());
   }
 
   /// Runs the entry block, or a block of a loop or branch.
@@ -217,14 +232,12 @@ private:
     if (isRecording)
       return issueAll(steps);
     auto &blocks = addressSets.front().blocks;
-    if (!blocks.contains(&steps)) {
-      HLOGPU_TRY_VALUE(recorded, recordBlock(steps));
-      blocks[&steps].segments = std::move(recorded);
-    }
+    if (!blocks.contains(&steps))
+      blocks[&steps].segments = recordBlock(steps);
     RecordedBlock &block = blocks[&steps];
-    for (const Segment &segment : block.segments)
+    for (Segment &segment : block.segments)
       if (block.isStale && segment.recording)
-        HLOGPU_TRY(segment.recording->update([&] { return record(segment); }));
+        record(segment);
     block.isStale = false;
     for (const Segment &segment : block.segments)
       HLOGPU_TRY(segment.recording ? segment.recording->replay()
@@ -332,6 +345,7 @@ private:
   /// Whether `bindings` and the argument blocks are those of the first set.
   bool isBound = false;
   bool isRecording = false;
+  bool hasWarned = false;
 };
 
 } // namespace

@@ -7,6 +7,7 @@
 #include "HloGpu/Runtime/SharedLibrary.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <unistd.h>
 
 namespace mlir::hlogpu::runtime {
@@ -32,6 +33,11 @@ SharedLibrary::open(const std::vector<std::string> &names) {
   }
   return Status::error("cannot load a library: ",
                        presentReason.empty() ? firstReason : presentReason);
+}
+
+std::string SharedLibrary::getPath() const {
+  const link_map *map = nullptr;
+  return dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : name;
 }
 
 void *SharedLibrary::find(const char *symbol) const {

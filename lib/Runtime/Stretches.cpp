@@ -14,17 +14,14 @@ namespace mlir::hlogpu::runtime {
 /// records its body, and replays that for each trip.
 static constexpr uint64_t maxUnrolledOperations = 4096;
 
-/// Some CUDA drivers crash on a graph's kernel with more bytes of arguments.
-static constexpr size_t maxRecordedArgumentBytes = 4096;
-
 /// Returns how many operations recording a step makes, or nothing if it cannot
 /// be recorded. Steps that ask the host for a decision cannot. Nor can those
 /// that hand control to code which may wait for the device: users' functions,
 /// the solvers, and the exchanges with other devices.
-static std::optional<uint64_t> countRecordedOperations(const Step &step) {
+static std::optional<uint64_t>
+countRecordedOperations(const Step &step, size_t maxArgumentBytes) {
   if (const auto *launch = std::get_if<LaunchStep>(&step.action)) {
-    if (!launch->indirect &&
-        launch->arguments.size() > maxRecordedArgumentBytes)
+    if (!launch->indirect && launch->arguments.size() > maxArgumentBytes)
       return std::nullopt;
     return 1;
   }
@@ -38,20 +35,23 @@ static std::optional<uint64_t> countRecordedOperations(const Step &step) {
     return std::nullopt;
   uint64_t total = 0;
   for (const Step &inner : loop->body) {
-    std::optional<uint64_t> count = countRecordedOperations(inner);
+    std::optional<uint64_t> count =
+        countRecordedOperations(inner, maxArgumentBytes);
     if (!count || (total += *count * *loop->tripCount) > maxUnrolledOperations)
       return std::nullopt;
   }
   return total;
 }
 
-std::vector<Stretch> cutIntoStretches(std::span<const Step> steps) {
+std::vector<Stretch> cutIntoStretches(std::span<const Step> steps,
+                                      size_t maxArgumentBytes) {
   std::vector<Stretch> stretches;
   while (!steps.empty()) {
     size_t length = 0;
     uint64_t operations = 0;
     for (; length < steps.size(); ++length) {
-      std::optional<uint64_t> count = countRecordedOperations(steps[length]);
+      std::optional<uint64_t> count =
+          countRecordedOperations(steps[length], maxArgumentBytes);
       if (!count)
         break;
       operations += *count;

@@ -18,8 +18,10 @@ struct Stretch {
 };
 
 /// Cuts a block into the longest stretches that a device can record, and the
-/// single steps between them.
-std::vector<Stretch> cutIntoStretches(std::span<const Step> steps);
+/// single steps between them. No recorded launch passes more than
+/// `maxArgumentBytes`.
+std::vector<Stretch> cutIntoStretches(std::span<const Step> steps,
+                                      size_t maxArgumentBytes);
 
 } // namespace mlir::hlogpu::runtime
 

@@ -255,6 +255,12 @@ int cublasLtMatmul(Handle library, Handle product, const void *alpha,
       return ColumnMajor{getAddress(scale), p.product.scaleType}.get(0, 0);
     };
     Number x = readScale(alpha), y = readScale(beta);
+    note("types " + std::to_string(p.a.matrix.type) + " " +
+         std::to_string(p.d.matrix.type) + " " +
+         std::to_string(p.product.computeType) + ", " +
+         "nt"[p.product[TransposeB]] + "nt"[p.product[TransposeA]] +
+         (p.product.hasBias() ? " bias" : "") + (y != 0.0 ? " addend" : "") +
+         ", batch " + std::to_string(p.d[BatchCount]));
     get<Stream>(stream).enqueue(
         {p.a.getRange(a), p.b.getRange(b), p.c.getRange(c), p.d.getRange(d),
          p.getBias().getRange(), Range(workspace, workspaceBytes)},

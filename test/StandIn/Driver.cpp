@@ -9,13 +9,14 @@
 #include <algorithm>
 #include <cstring>
 #include <sys/mman.h>
+#include <utility>
 
 using namespace mlir::hlogpu::stand_in;
 
 namespace {
 
 constexpr int outOfMemory = 2, noDevice = 100, notReady = 600,
-              updateFailure = 910, unknown = 999;
+              captureInvalidated = 901, updateFailure = 910, unknown = 999;
 
 struct Event : Object {
   bool hasTiming = false;
@@ -54,6 +55,7 @@ int fill(const char *name, Address target, T value, size_t count,
   return enter(name, unknown, [&] {
     require(target % sizeof(T) == 0, "the address is misaligned");
     Range range(target, count * sizeof(T));
+    note(std::to_string(range.size));
     get<Stream>(stream).enqueue({range}, [=] {
       if (isSmall(range.size))
         std::fill_n(range.data<T>(), count, value);
@@ -244,6 +246,15 @@ int cuMemsetD32Async(Address target, unsigned value, size_t count,
   return fill(__func__, target, value, count, stream);
 }
 
+/// Time does not pass here, so the function, which only sleeps, is not called.
+int cuLaunchHostFunc(Handle stream, void (*function)(void *), void *value) {
+  return enter(__func__, unknown, [&] {
+    require(function != nullptr, "there is no function");
+    note(std::to_string(reinterpret_cast<uintptr_t>(value)));
+    get<Stream>(stream).enqueue({}, [] {});
+  });
+}
+
 int cuStreamCreate(Handle *stream, unsigned flags) {
   return enter(__func__, unknown, [&] {
     require(flags <= 1, "unknown flags");
@@ -327,8 +338,10 @@ int cuStreamEndCapture(Handle stream, Handle *graph) {
     auto &capture = get<Stream>(stream).capture;
     require(capture.has_value(), "the stream is not being captured");
     note(std::to_string(capture->size()));
-    create<Graph>(graph).operations = std::move(*capture);
-    capture.reset();
+    std::vector<Operation> operations = *std::exchange(capture, std::nullopt);
+    if (machine().settings.refusesCaptures)
+      throw Refusal{captureInvalidated};
+    create<Graph>(graph).operations = std::move(operations);
   });
 }
 

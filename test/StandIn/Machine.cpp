@@ -24,6 +24,11 @@ void readVariable(const char *name, T &value) {
     value = std::strtoull(text, nullptr, 10);
 }
 
+void readVariable(const char *name, std::string &value) {
+  if (const char *text = std::getenv(name))
+    value = text;
+}
+
 /// Takes the settings from the environment, and judges the process at its end.
 struct Process {
   Process() {
@@ -33,6 +38,11 @@ struct Process {
     readVariable("STAND_IN_MEMORY", machine.settings.memoryBytes);
     readVariable("STAND_IN_FAIL", machine.settings.failingCall);
     readVariable("STAND_IN_TRACE", machine.settings.trace);
+    readVariable("STAND_IN_REFUSES_CAPTURES", machine.settings.refusesCaptures);
+    readVariable("STAND_IN_LARGE_ARGUMENTS",
+                 machine.settings.takesLargeArguments);
+    readVariable("STAND_IN_FAULT", machine.settings.faultingKernel);
+    readVariable("STAND_IN_CRASH", machine.settings.crashingKernel);
   }
 
   ~Process() {
@@ -53,7 +63,7 @@ int call(const char *name, int failure, bool isCleanup,
   std::lock_guard lock(machine.mutex);
   currentCall = history.calls.size();
   history.calls.emplace_back(name);
-  int status = 0;
+  int status = machine.hasFaulted ? failure : 0;
   if (history.calls.size() == machine.settings.failingCall) {
     history.failedCall = name;
     history.failedInCleanup = isCleanup;
@@ -194,7 +204,7 @@ void reset(const Settings &settings) {
   std::lock_guard lock(machine.mutex);
   machine.settings = settings;
   machine.history = {};
-  machine.isInitialized = machine.hasSkippedKernel = false;
+  machine.isInitialized = machine.hasSkippedKernel = machine.hasFaulted = false;
   machine.retains.clear();
   machine.allocations.clear();
   machine.objects.clear();

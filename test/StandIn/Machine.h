@@ -106,6 +106,8 @@ struct Machine {
   bool isInitialized = false;
   /// Whether a real cubin was launched, whose results are then missing.
   bool hasSkippedKernel = false;
+  /// Whether a kernel has made an illegal access, which no process gets over.
+  bool hasFaulted = false;
   /// How often each GPU's primary context is retained.
   std::map<int, int> retains;
   std::map<Address, Allocation> allocations;

@@ -11,6 +11,7 @@
 
 #include "Machine.h"
 
+#include <csignal>
 #include <cstring>
 #include <elf.h>
 
@@ -168,13 +169,23 @@ int cuLaunchKernel(Handle function, unsigned gridX, unsigned gridY,
             "the kernel takes " + std::to_string(kernel.image.argumentBytes) +
                 " bytes of parameters, not " +
                 std::to_string(arguments.size()));
-    require(arguments.size() <= 4096 || !get<Stream>(stream).capture,
+    const Settings &settings = Machine::get().settings;
+    require(arguments.size() <= 4096 || settings.takesLargeArguments ||
+                !get<Stream>(stream).capture,
             "some drivers crash on more than 4 KiB of parameters in a graph");
+    auto isNamedBy = [&](const std::string &part) {
+      return !part.empty() && kernel.name.find(part) != std::string::npos;
+    };
+    if (isNamedBy(settings.crashingKernel))
+      std::raise(SIGKILL);
     Machine::get().hasSkippedKernel |= !kernel.image.body;
-    get<Stream>(stream).enqueue({}, [body = kernel.image.body, arguments] {
-      if (body)
-        body(arguments);
-    });
+    get<Stream>(stream).enqueue({},
+                                [body = kernel.image.body, arguments,
+                                 faults = isNamedBy(settings.faultingKernel)] {
+                                  Machine::get().hasFaulted |= faults;
+                                  if (body)
+                                    body(arguments);
+                                });
   });
 }
 

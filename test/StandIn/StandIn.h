@@ -41,6 +41,17 @@ struct Settings {
   bool trace = false;
   /// Whether no graph can be updated, as if a library had changed its kernels.
   bool refusesUpdates = false;
+  /// STAND_IN_REFUSES_CAPTURES: whether each capture ends as invalidated.
+  bool refusesCaptures = false;
+  /// STAND_IN_LARGE_ARGUMENTS: whether a graph takes a kernel with more than
+  /// 4 KiB of parameters.
+  bool takesLargeArguments = false;
+  /// STAND_IN_FAULT: a kernel whose name holds this makes an illegal access, so
+  /// that all later calls of the process fail.
+  std::string faultingKernel;
+  /// STAND_IN_CRASH: launching a kernel whose name holds this kills the
+  /// process.
+  std::string crashingKernel;
 };
 
 /// What has happened since the last `reset`.

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <iomanip>
 #include <variant>
 
@@ -19,7 +20,7 @@ struct Flag {
   /// Empty for a flag that takes no value.
   std::string_view valueName;
   std::variant<bool ExecOptions::*, uint64_t ExecOptions::*,
-               Tolerance ExecOptions::*, std::string ExecOptions::*,
+               Criterion ExecOptions::*, std::string ExecOptions::*,
                std::vector<std::string> ExecOptions::*>
       member;
   std::string_view help;
@@ -34,7 +35,9 @@ constexpr Flag flags[] = {
     {"--expect", "FILE", &ExecOptions::expected,
      "What the next result must be, as .npy or .npz[:NAME]"},
     {"--tolerance", "RULE", &ExecOptions::tolerance,
-     "How floats must agree: exact, or close (default)"},
+     "exact, close (default), or a bound on the relative 2-norm"},
+    {"--runs", "N", &ExecOptions::runs,
+     "Runs before the timing, each on new addresses (default 1)"},
     {"--custom-calls", "FILE", &ExecOptions::libraries,
      "A shared library with custom call targets"},
     {"--warm-ups", "N", &ExecOptions::warmUps,
@@ -44,6 +47,10 @@ constexpr Flag flags[] = {
     {"--report", "FILE", &ExecOptions::report, "Write the timing as JSON"},
     {"--list-gpus", "", &ExecOptions::listGpus,
      "List the GPUs and their chips"},
+    {"--list-libraries", "", &ExecOptions::listLibraries,
+     "List where NVIDIA's libraries are found"},
+    {"--batch", "", &ExecOptions::batch,
+     "Take many commands from standard input"},
     {"--help", "", &ExecOptions::showHelp, "Show this text"},
     {"--version", "", &ExecOptions::showVersion, "Show the version"}};
 
@@ -52,18 +59,29 @@ Status assign(bool &option, std::string_view) {
   return {};
 }
 
-Status assign(uint64_t &option, std::string_view text) {
+template <typename Number>
+bool parseNumber(std::string_view text, Number &number) {
   const char *end = text.data() + text.size();
-  auto read = std::from_chars(text.data(), end, option);
-  if (read.ec != std::errc() || read.ptr != end)
+  auto read = std::from_chars(text.data(), end, number);
+  return read.ec == std::errc() && read.ptr == end;
+}
+
+Status assign(uint64_t &option, std::string_view text) {
+  if (!parseNumber(text, option))
     return Status::error("'", text, "' is not a count");
   return {};
 }
 
-Status assign(Tolerance &option, std::string_view text) {
-  if (text != "exact" && text != "close")
-    return Status::error("'", text, "' is neither 'exact' nor 'close'");
-  option = text == "exact" ? Tolerance::Exact : Tolerance::Close;
+Status assign(Criterion &option, std::string_view text) {
+  if (text == "exact" || text == "close") {
+    option = text == "exact" ? Tolerance::Exact : Tolerance::Close;
+    return {};
+  }
+  double limit = 0;
+  if (!parseNumber(text, limit) || !std::isfinite(limit) || limit < 0)
+    return Status::error("'", text,
+                         "' is neither 'exact', 'close' nor a bound");
+  option = NormTolerance{limit};
   return {};
 }
 
@@ -79,7 +97,7 @@ Status assign(std::vector<std::string> &option, std::string_view text) {
 
 } // namespace
 
-Result<ExecOptions> ExecOptions::parse(std::span<const char *const> arguments) {
+Result<ExecOptions> ExecOptions::parse(std::span<const std::string> arguments) {
   ExecOptions options;
   for (size_t i = 0; i < arguments.size(); ++i) {
     std::string_view argument = arguments[i];
@@ -107,6 +125,11 @@ Result<ExecOptions> ExecOptions::parse(std::span<const char *const> arguments) {
   }
   if (!options.report.empty() && options.repeats == 0)
     return Status::error("--report needs at least one repeat");
+  if (options.runs == 0)
+    return Status::error("--runs must be positive");
+  if (options.batch && arguments.size() > 1)
+    return Status::error(
+        "--batch takes all other arguments from standard input");
   return options;
 }
 

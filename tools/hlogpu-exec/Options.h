@@ -15,12 +15,13 @@ struct ExecOptions {
   std::string executable;
   std::vector<std::string> inputs, expected, libraries;
   std::string outputDirectory, report;
-  Tolerance tolerance = Tolerance::Close;
-  uint64_t seed = 0, warmUps = 3, repeats = 20;
-  bool showHelp = false, showVersion = false, listGpus = false;
+  Criterion tolerance = Tolerance::Close;
+  uint64_t seed = 0, runs = 1, warmUps = 3, repeats = 20;
+  bool showHelp = false, showVersion = false, listGpus = false,
+       listLibraries = false, batch = false;
 
   /// Parses the arguments that follow the program's name.
-  static Result<ExecOptions> parse(std::span<const char *const> arguments);
+  static Result<ExecOptions> parse(std::span<const std::string> arguments);
 
   static std::string getHelp();
 };

@@ -13,6 +13,10 @@
 namespace mlir::hlogpu::runtime {
 namespace {
 
+/// How long the GPU waits while the host queues a run, so that the events span
+/// the GPU's work alone. The GPU kit's stopwatch.py times XLA in the same way.
+constexpr std::chrono::milliseconds headStart(10);
+
 struct Sampler {
   /// Times `issue`, after an untimed `prepare` each time.
   Result<Samples> sample(Device &device, const std::function<Status()> &prepare,
@@ -21,7 +25,7 @@ struct Sampler {
     std::vector<double> times;
     for (uint64_t round = 0; times.size() < repeats; ++round) {
       HLOGPU_TRY(prepare());
-      // The flush also keeps the GPU busy while the host issues the run.
+      HLOGPU_TRY(gpu.holdStream(headStart));
       HLOGPU_TRY(gpu.flushCache());
       HLOGPU_TRY_VALUE(seconds, gpu.measure(issue));
       if (round >= warmUps)

@@ -46,22 +46,6 @@ static void printSummary(std::span<const Array> results, std::ostream &out) {
     out << "and " << results.size() - maxLines << " more results\n";
 }
 
-/// Holds the results against the expected ones, or else summarises them.
-static Status reviewResults(const ExecOptions &options,
-                            const Executable &executable, const Arrays &results,
-                            std::ostream &out) {
-  if (options.expected.empty()) {
-    printSummary(results.front(), out);
-    return {};
-  }
-  HLOGPU_TRY_VALUE(expected,
-                   readArrayFiles(options.expected, executable.getResultTypes(),
-                                  results.size(), "expected result"));
-  HLOGPU_TRY(compareResults(results, expected, options.tolerance));
-  out << "the results are as expected\n";
-  return {};
-}
-
 static void printTiming(const Timing &timing, uint64_t repeats,
                         std::ostream &out) {
   constexpr double micro = 1e6;
@@ -94,22 +78,89 @@ static Status writeOutputs(const ExecOptions &options, const Arrays &results,
   return writeArrayFiles(options.outputDirectory, results, reports);
 }
 
-static Status execute(const ExecOptions &options) {
+namespace {
+
+/// Carries out command lines. Its GPUs and their libraries stay loaded from one
+/// to the next.
+class Session {
+public:
+  /// Returns the exit status, and has then reported any failure.
+  int runCommand(std::span<const std::string> arguments);
+
+private:
+  int runBatch();
+  Status execute(const ExecOptions &options);
+  Result<Arrays> runAndReview(const ExecOptions &options,
+                              const Executable &executable,
+                              const Arrays &inputs, std::ostream &out);
+  Status openDevices(const ExecOptions &options, uint32_t count);
+
+  std::vector<std::string> customCallLibraries;
+  CustomCallRegistry customCalls;
+  std::vector<std::unique_ptr<Device>> devices;
+  /// Whether the last command got results, but not the expected ones.
+  bool hasWrongResults = false;
+  bool isInBatch = false;
+};
+
+} // namespace
+
+Status Session::openDevices(const ExecOptions &options, uint32_t count) {
+  if (devices.size() == count && customCallLibraries == options.libraries)
+    return {};
+  customCallLibraries = options.libraries;
+  customCalls = {};
+  for (const std::string &library : customCallLibraries)
+    HLOGPU_TRY(customCalls.addLibrary(library));
+  HLOGPU_TRY_VALUE(opened,
+                   createCudaDevices({count, &customCalls, std::nullopt}));
+  devices = std::move(opened);
+  return {};
+}
+
+/// Holds each run's results against the expected ones, or else summarises them.
+/// Returns the last run's.
+Result<Arrays> Session::runAndReview(const ExecOptions &options,
+                                     const Executable &executable,
+                                     const Arrays &inputs, std::ostream &out) {
+  std::optional<Arrays> expected;
+  if (!options.expected.empty()) {
+    HLOGPU_TRY_VALUE(read, readArrayFiles(options.expected,
+                                          executable.getResultTypes(),
+                                          devices.size(), "expected result"));
+    expected = std::move(read);
+  }
+  Arrays results;
+  uint64_t run = 0;
+  HLOGPU_TRY(runRepeatedly(
+      executable, devices, inputs, options.runs, [&](Arrays arrays) {
+        results = std::move(arrays);
+        Status same =
+            expected ? compareResults(results, *expected, options.tolerance)
+                     : Status();
+        hasWrongResults = !same.ok();
+        return ++run == 1 ? same : same.within("run ", run);
+      }));
+  if (expected)
+    out << "the results are as expected\n";
+  else
+    printSummary(results.front(), out);
+  return results;
+}
+
+Status Session::execute(const ExecOptions &options) {
+  if (isInBatch && options.executable == "-")
+    return Status::error("standard input holds the batch");
   HLOGPU_TRY_VALUE(bytes, readFile(options.executable));
   HLOGPU_TRY_VALUE(executable, deserialize(bytes));
   HLOGPU_TRY_VALUE(inputs, getInputs(options, executable));
-  CustomCallRegistry customCalls;
-  for (const std::string &library : options.libraries)
-    HLOGPU_TRY(customCalls.addLibrary(library));
-  HLOGPU_TRY_VALUE(devices, createCudaDevices({executable.getNumDevices(),
-                                               &customCalls, std::nullopt}));
+  HLOGPU_TRY(openDevices(options, executable.getNumDevices()));
 
   // Standard output holds nothing else if the report goes there.
   std::ostream &out = options.report == "-" ? std::cerr : std::cout;
   out << executable.name << " on " << devices.size() << " x "
       << devices.front()->getDescription() << '\n';
-  HLOGPU_TRY_VALUE(results, runExecutable(executable, devices, inputs));
-  HLOGPU_TRY(reviewResults(options, executable, results, out));
+  HLOGPU_TRY_VALUE(results, runAndReview(options, executable, inputs, out));
 
   std::string report;
   if (options.repeats != 0) {
@@ -133,6 +184,13 @@ static Status answerQuery(const ExecOptions &options) {
               << executableVersion << '\n';
     return {};
   }
+  if (options.listLibraries) {
+    HLOGPU_TRY_VALUE(libraries, listCudaLibraries());
+    for (const auto &[name, path] : libraries)
+      std::cout << name << ": " << (path.ok() ? *path : path.status().message())
+                << '\n';
+    return {};
+  }
   if (!options.listGpus)
     return Status::error("no executable is given; see --help");
   HLOGPU_TRY_VALUE(gpus, listCudaGpus());
@@ -150,15 +208,53 @@ static int finish(std::string_view location, const Status &status) {
   return 1;
 }
 
-int main(int argc, char **argv) {
-  // A write past a limit on the size of files then fails, and does not kill.
-  std::signal(SIGXFSZ, SIG_IGN);
-  Result<ExecOptions> options = ExecOptions::parse({argv + 1, argv + argc});
+int Session::runCommand(std::span<const std::string> arguments) {
+  hasWrongResults = false;
+  Result<ExecOptions> options = ExecOptions::parse(arguments);
   if (!options.ok())
     return finish("hlogpu-exec", options.status());
+  if (options->batch)
+    return isInBatch
+               ? finish("hlogpu-exec", Status::error("batches do not nest"))
+               : runBatch();
   if (options->showHelp || options->showVersion || options->listGpus ||
-      options->executable.empty())
+      options->listLibraries || options->executable.empty())
     return finish("hlogpu-exec", answerQuery(*options));
   return finish(options->executable == "-" ? "<stdin>" : options->executable,
                 catchExceptions([&] { return execute(*options); }));
+}
+
+/// Reads the next command of a batch: an argument a line, up to an empty line.
+static std::vector<std::string> readCommand() {
+  std::vector<std::string> arguments;
+  for (std::string line; std::getline(std::cin, line);) {
+    if (line.ends_with('\r'))
+      line.pop_back();
+    if (!line.empty())
+      arguments.push_back(line);
+    else if (!arguments.empty())
+      break;
+  }
+  return arguments;
+}
+
+int Session::runBatch() {
+  isInBatch = true;
+  int worst = 0;
+  for (auto command = readCommand(); !command.empty();
+       command = readCommand()) {
+    int status = runCommand(command);
+    // After another failure the process may have lost its GPU for good.
+    if (status != 0 && !hasWrongResults)
+      return status;
+    std::cout << "status " << status << std::endl;
+    worst = std::max(worst, status);
+  }
+  return worst;
+}
+
+int main(int argc, char **argv) {
+  // A write past a limit on the size of files then fails, and does not kill.
+  std::signal(SIGXFSZ, SIG_IGN);
+  return Session().runCommand(std::vector<std::string>(argv + 1, argv + argc));
 }

@@ -11,6 +11,7 @@
 #include "HloGpu/Runtime/Status.h"
 
 #include <span>
+#include <variant>
 
 namespace mlir::hlogpu::runtime {
 
@@ -25,14 +26,22 @@ enum class Tolerance {
   Close,
 };
 
+/// Bounds `|got - want| / |want|` in the 2-norm over an array's finite floats,
+/// for results whose errors do not scale with each element, such as products.
+struct NormTolerance {
+  double limit = 0;
+};
+
+using Criterion = std::variant<Tolerance, NormTolerance>;
+
 /// Succeeds if the arrays agree. A failure says how many elements differ, and
 /// shows the first.
-Status compareArrays(const Array &got, const Array &want, Tolerance tolerance);
+Status compareArrays(const Array &got, const Array &want, Criterion criterion);
 
 /// Compares each device's results, and names the first result that differs.
 Status compareResults(std::span<const std::vector<Array>> got,
                       std::span<const std::vector<Array>> want,
-                      Tolerance tolerance);
+                      Criterion criterion);
 
 /// Returns a line such as "f32[2,3] min -1 max 4 mean 1.5, 1 NaN".
 std::string summarize(const Array &array);

@@ -14,6 +14,8 @@
 
 #include "HloGpu/Runtime/CustomCall.h"
 
+#include <chrono>
+
 namespace mlir::hlogpu::runtime {
 
 /// A GPU, on its primary context and a stream of its own.
@@ -27,6 +29,9 @@ public:
   /// earlier calls of this queued, and `synchronize` waits for it.
   virtual Status runOnStream(void *stream,
                              const std::function<Status()> &issue) = 0;
+
+  /// Queues a pause, during which the host can queue the work that follows it.
+  virtual Status holdStream(std::chrono::microseconds duration) = 0;
 
   /// Queues enough writes to evict all else from the L2 cache.
   virtual Status flushCache() = 0;
@@ -84,7 +89,18 @@ Result<std::vector<CudaGpu>> listCudaGpus();
 /// Returns the chip of the first of them.
 Result<std::string> findCudaChip();
 
-/// Returns this process's devices in rank order. Each is a `CudaDevice`.
+struct CudaLibrary {
+  /// Such as "cuBLASLt".
+  std::string name;
+  /// The file that has all that we call, or why there is none.
+  Result<std::string> path;
+};
+
+/// Opens each library that a program can need.
+Result<std::vector<CudaLibrary>> listCudaLibraries();
+
+/// Returns this process's devices in rank order. Each is a `CudaDevice`. The
+/// variable HLOGPU_GRAPHS says what they put into CUDA graphs.
 Result<std::vector<std::unique_ptr<Device>>>
 createCudaDevices(const CudaOptions &options = {});
 

@@ -126,6 +126,9 @@ public:
   record(const std::function<Status()> &issue) {
     return std::unique_ptr<Recording>();
   }
+
+  /// Returns the most bytes of arguments that a recorded launch may have.
+  virtual size_t getMaxRecordedArgumentBytes() const { return SIZE_MAX; }
 };
 
 } // namespace mlir::hlogpu::runtime

@@ -33,6 +33,14 @@ runExecutable(const Executable &executable,
               std::span<const std::unique_ptr<Device>> devices,
               std::span<const std::vector<Array>> inputs);
 
+/// As `runExecutable`, but loads the program once and runs it `numRuns` times,
+/// each on arguments at new addresses. `review` gets the results of each run.
+Status runRepeatedly(
+    const Executable &executable,
+    std::span<const std::unique_ptr<Device>> devices,
+    std::span<const std::vector<Array>> inputs, size_t numRuns,
+    const std::function<Status(std::vector<std::vector<Array>>)> &review);
+
 /// Calls `work`, and turns the standard library's exceptions, such as for a
 /// lack of memory or of threads, into a failure.
 Status catchExceptions(const std::function<Status()> &work);

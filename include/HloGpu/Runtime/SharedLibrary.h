@@ -20,6 +20,9 @@ public:
   /// Opens the first of `names` that the dynamic loader finds.
   static Result<SharedLibrary> open(const std::vector<std::string> &names);
 
+  /// Returns the file that the loader found.
+  std::string getPath() const;
+
   /// Returns a symbol's address, or null.
   void *find(const char *symbol) const;
 

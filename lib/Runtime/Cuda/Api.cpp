@@ -6,9 +6,53 @@
 
 #include "Api.h"
 
+#include <algorithm>
 #include <cstdlib>
+#include <filesystem>
+#include <set>
 
 namespace mlir::hlogpu::runtime::cuda {
+
+namespace fs = std::filesystem;
+
+/// Returns the folders of a variable such as PATH. Those that depend on the
+/// working directory are left out, so that no code is loaded from there.
+static std::vector<fs::path> readSearchPath(const char *variable) {
+  const char *value = std::getenv(variable);
+  std::istringstream list(value ? value : "");
+  std::vector<fs::path> folders;
+  for (std::string folder; std::getline(list, folder, ':');)
+    if (folder.starts_with('/'))
+      folders.emplace_back(folder);
+  return folders;
+}
+
+/// Returns the entries of `folder` whose names start with `prefix`, in order.
+static std::set<fs::path> listFolder(const fs::path &folder,
+                                     std::string_view prefix = "") {
+  std::set<fs::path> entries;
+  std::error_code isUnreadable;
+  for (const fs::path &entry : fs::directory_iterator(folder, isUnreadable))
+    if (entry.filename().string().starts_with(prefix))
+      entries.insert(entry);
+  return entries;
+}
+
+/// Returns the folders into which pip has put NVIDIA's libraries: for what
+/// PYTHONPATH names, and for each Python environment whose `bin` is on the
+/// PATH.
+static std::vector<std::string> findPackageDirectories() {
+  std::vector<fs::path> sites = readSearchPath("PYTHONPATH");
+  for (const fs::path &bin : readSearchPath("PATH"))
+    for (const fs::path &python : listFolder(bin / "../lib", "python3"))
+      sites.insert(sites.end(),
+                   {python / "site-packages", python / "dist-packages"});
+  std::vector<std::string> directories;
+  for (const fs::path &site : sites)
+    for (const fs::path &package : listFolder(site / "nvidia"))
+      directories.push_back(package / "lib/");
+  return directories;
+}
 
 Result<SharedLibrary> openToolkitLibrary(const std::string &name,
                                          const std::vector<int> &versions) {
@@ -17,6 +61,7 @@ Result<SharedLibrary> openToolkitLibrary(const std::string &name,
     for (const char *directory : {"/lib64/", "/lib/"})
       directories.push_back(std::string(home) + directory);
   directories.emplace_back("/usr/local/cuda/lib64/");
+  std::ranges::move(findPackageDirectories(), std::back_inserter(directories));
 
   std::vector<std::string> paths;
   for (const std::string &directory : directories)

@@ -28,8 +28,8 @@ inline void *toPointer(uint64_t address) {
   return reinterpret_cast<void *>(address);
 }
 
-/// Opens `lib<name>.so.<version>` for one of `versions`, from the loader's path
-/// or else from the CUDA Toolkit.
+/// Opens `lib<name>.so.<version>` for one of `versions`, from the loader's
+/// path, the CUDA Toolkit, or else NVIDIA's Python packages.
 Result<SharedLibrary> openToolkitLibrary(const std::string &name,
                                          const std::vector<int> &versions);
 
@@ -61,6 +61,8 @@ public:
       bound = library.bind(symbol.c_str(), function);
     return function;
   }
+
+  const SharedLibrary &getLibrary() const { return library; }
 
   /// Fails if the library lacks a function that `bind` was asked for.
   const Status &getBindingStatus() const { return bound; }

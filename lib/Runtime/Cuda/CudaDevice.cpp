@@ -14,6 +14,8 @@
 #include "Matmul.h"
 #include "Solvers.h"
 
+#include <thread>
+
 namespace mlir::hlogpu::runtime {
 namespace cuda {
 namespace {
@@ -21,9 +23,11 @@ namespace {
 class Gpu final : public CudaDevice {
 public:
   Gpu(std::shared_ptr<const Driver> sharedDriver, GpuProperties properties,
-      std::shared_ptr<NcclTeam> team, uint32_t rank, const CudaOptions &options)
+      std::shared_ptr<NcclTeam> team, uint32_t rank, const CudaOptions &options,
+      GraphMode graphMode)
       : context(std::move(sharedDriver), std::move(properties)),
         driver(context.driver), rank(rank), numDevices(options.numDevices),
+        graphMode(graphMode),
         customCalls(options.customCalls ? *options.customCalls : noCustomCalls),
         collectives(context, std::move(team), rank, numDevices) {}
 
@@ -132,7 +136,14 @@ public:
 
   Result<std::unique_ptr<Recording>>
   record(const std::function<Status()> &issue) override {
+    if (graphMode == GraphMode::Off)
+      return std::unique_ptr<Recording>();
     return recordGraph(context, issue);
+  }
+
+  size_t getMaxRecordedArgumentBytes() const override {
+    return graphMode == GraphMode::LargeArguments ? SIZE_MAX
+                                                  : maxGraphArgumentBytes;
   }
 
   Status runOnStream(void *stream,
@@ -147,6 +158,16 @@ public:
     HLOGPU_TRY(driver.eventRecord(handover.get(), stream));
     HLOGPU_TRY(driver.streamWaitEvent(getStream(), handover.get(), 0));
     return issued;
+  }
+
+  Status holdStream(std::chrono::microseconds duration) override {
+    HLOGPU_TRY(context.activate());
+    auto sleep = [](void *count) {
+      std::this_thread::sleep_for(
+          std::chrono::microseconds(reinterpret_cast<uintptr_t>(count)));
+    };
+    return driver.launchHostFunc(getStream(), sleep,
+                                 toPointer(duration.count()));
   }
 
   Status flushCache() override {
@@ -207,6 +228,7 @@ private:
   Context context;
   const Driver &driver;
   uint32_t rank, numDevices;
+  GraphMode graphMode;
   CustomCallRegistry noCustomCalls;
   const CustomCallRegistry &customCalls;
   Matmuls matmuls{context};
@@ -224,6 +246,7 @@ private:
 
 Result<std::vector<std::unique_ptr<Device>>>
 createCudaDevices(const CudaOptions &options) {
+  HLOGPU_TRY_VALUE(graphMode, cuda::readGraphMode());
   HLOGPU_TRY_VALUE(machine, cuda::Machine::open());
   const std::optional<CudaProcess> &process = options.process;
   uint64_t numNeeded = uint64_t{options.firstGpu} + options.numDevices;
@@ -239,8 +262,9 @@ createCudaDevices(const CudaOptions &options) {
         process ? process->localRank % machine.numGpus : options.firstGpu + i;
     HLOGPU_TRY_VALUE(properties,
                      cuda::GpuProperties::query(*machine.driver, ordinal));
-    auto gpu = std::make_unique<cuda::Gpu>(
-        machine.driver, properties, team, process ? process->rank : i, options);
+    auto gpu = std::make_unique<cuda::Gpu>(machine.driver, properties, team,
+                                           process ? process->rank : i, options,
+                                           graphMode);
     HLOGPU_TRY(gpu->initialize());
     devices.push_back(std::move(gpu));
   }

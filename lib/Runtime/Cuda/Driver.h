@@ -70,6 +70,8 @@ struct Driver final : Api {
   Entry<Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
         unsigned, Handle, void **, void **>
       launchKernel{this, "cuLaunchKernel"};
+  Entry<Handle, void (*)(void *), void *> launchHostFunc{this,
+                                                         "cuLaunchHostFunc"};
 
   Entry<Handle *, unsigned> streamCreate{this, "cuStreamCreate"};
   Entry<Handle> streamDestroy{this, "cuStreamDestroy_v2"};

@@ -6,6 +6,8 @@
 
 #include "Graph.h"
 
+#include <cstdlib>
+
 namespace mlir::hlogpu::runtime::cuda {
 namespace {
 
@@ -56,6 +58,19 @@ private:
 };
 
 } // namespace
+
+Result<GraphMode> readGraphMode() {
+  const char *variable = std::getenv("HLOGPU_GRAPHS");
+  std::string_view value = variable ? variable : "";
+  if (value.empty() || value == "on")
+    return GraphMode::On;
+  if (value == "off")
+    return GraphMode::Off;
+  if (value == "large-arguments")
+    return GraphMode::LargeArguments;
+  return Status::error("HLOGPU_GRAPHS is '", value,
+                       "', and not 'on', 'off' or 'large-arguments'");
+}
 
 Result<std::unique_ptr<Recording>>
 recordGraph(Context &context, const std::function<Status()> &issue) {

@@ -12,6 +12,21 @@
 
 namespace mlir::hlogpu::runtime::cuda {
 
+/// What goes into graphs.
+enum class GraphMode {
+  Off,
+  /// All that can, but for launches with more than `maxGraphArgumentBytes`.
+  On,
+  /// Those too.
+  LargeArguments,
+};
+
+/// Some CUDA drivers crash on a graph's kernel with more bytes of arguments.
+constexpr size_t maxGraphArgumentBytes = 4096;
+
+/// Returns the mode that the variable HLOGPU_GRAPHS asks for.
+Result<GraphMode> readGraphMode();
+
 /// Captures the work that `issue` queues on the stream of `context`.
 Result<std::unique_ptr<Recording>>
 recordGraph(Context &context, const std::function<Status()> &issue);

@@ -7,7 +7,11 @@
 #include "Machine.h"
 
 #include "Context.h"
+#include "Fft.h"
 #include "HloGpu/Runtime/CudaDevice.h"
+#include "Matmul.h"
+#include "NcclTeam.h"
+#include "Solvers.h"
 
 namespace mlir::hlogpu::runtime {
 
@@ -60,6 +64,23 @@ Result<std::vector<CudaGpu>> listCudaGpus() {
     gpus.push_back({gpu.name, gpu.getChip()});
   }
   return gpus;
+}
+
+template <typename Library, typename... Arguments>
+static Result<std::string> locate(Arguments... arguments) {
+  HLOGPU_TRY_VALUE(api, cuda::Api::load<Library>(arguments...));
+  return api->getLibrary().getPath();
+}
+
+Result<std::vector<CudaLibrary>> listCudaLibraries() {
+  HLOGPU_TRY_VALUE(machine, cuda::Machine::open());
+  int version = 0;
+  HLOGPU_TRY(machine.driver->driverGetVersion(&version));
+  return std::vector<CudaLibrary>{{"cuBLASLt", locate<cuda::BlasLt>(version)},
+                                  {"cuBLAS", locate<cuda::Blas>(version)},
+                                  {"cuSOLVER", locate<cuda::Solver>(version)},
+                                  {"cuFFT", locate<cuda::Fft>(version)},
+                                  {"NCCL", locate<cuda::Nccl>()}};
 }
 
 Result<std::string> findCudaChip() {

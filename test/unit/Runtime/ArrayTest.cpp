@@ -35,8 +35,8 @@ std::string readBytes(const std::string &file) {
   return {reinterpret_cast<const char *>(array->data()), array->getByteSize()};
 }
 
-std::string compare(const Array &got, const Array &want, Tolerance tolerance) {
-  return describe(compareArrays(got, want, tolerance));
+std::string compare(const Array &got, const Array &want, Criterion criterion) {
+  return describe(compareArrays(got, want, criterion));
 }
 
 TEST(Npy, KeepsEveryTypeAndShape) {
@@ -120,6 +120,24 @@ TEST(Compare, CloseIsRelativeWithAFloor) {
   EXPECT_EQ(compare(s64(INT64_MIN), s64(INT64_MIN + 1), Tolerance::Close),
             "has 1 of 1 wrong; at flat index 0 got -9223372036854775808, want "
             "-9223372036854775807");
+}
+
+TEST(Compare, BoundsTheNorm) {
+  Array want = f32({300, 0, 400, INFINITY, NAN});
+  auto judge = [&](const Floats &got) {
+    return compare(f32(got), want, NormTolerance{0.01});
+  };
+  EXPECT_EQ(judge({303, 3.9, 400, INFINITY, NAN}), "ok");
+  EXPECT_EQ(judge({306, 8, 400, INFINITY, NAN}),
+            "is off by 0.02 in the 2-norm, over 0.01");
+  EXPECT_NE(judge({300, NAN, 400, INFINITY, NAN}), "ok");
+  EXPECT_NE(judge({300, 0, 400, 3e38, NAN}), "ok");
+  EXPECT_EQ(compare(f32({-0.0}), f32({0}), NormTolerance{0}), "ok");
+  EXPECT_NE(compare(f32({1e-40}), f32({0}), NormTolerance{0.5}), "ok");
+  EXPECT_NE(compare(s32({1001}), s32({1000}), NormTolerance{0.5}), "ok");
+  auto f64 = [](double x) { return makeArray<double>(ElementType::F64, {x}); };
+  for (double size : {1e-200, 1e200})
+    EXPECT_NE(compare(f64(2 * size), f64(size), NormTolerance{0.5}), "ok");
 }
 
 TEST(Compare, SummariesDecodeNarrowFloats) {

@@ -32,6 +32,8 @@ template <typename Ours, typename Theirs>
 constexpr bool isPassedAlike() {
   if constexpr (std::is_void_v<Ours> || std::is_void_v<Theirs>)
     return true;
+  else if constexpr (std::is_function_v<Ours>)
+    return std::is_same_v<Ours, Theirs>;
   else if constexpr (std::is_pointer_v<Ours> && std::is_pointer_v<Theirs>)
     return std::is_same_v<Ours, Nccl::Config *> ||
            isPassedAlike<std::remove_pointer_t<Ours>,
@@ -79,6 +81,7 @@ SAME_CALL(Driver::moduleUnload, cuModuleUnload);
 SAME_CALL(Driver::moduleGetFunction, cuModuleGetFunction);
 SAME_CALL(Driver::funcSetAttribute, cuFuncSetAttribute);
 SAME_CALL(Driver::launchKernel, cuLaunchKernel);
+SAME_CALL(Driver::launchHostFunc, cuLaunchHostFunc);
 SAME_CALL(Driver::streamCreate, cuStreamCreate);
 SAME_CALL(Driver::streamDestroy, cuStreamDestroy_v2);
 SAME_CALL(Driver::streamSynchronize, cuStreamSynchronize);

@@ -49,16 +49,65 @@ TEST_F(Executor, ReplaysTheBodyOfALongLoopWithoutWaiting) {
   EXPECT_EQ(countCalls("cuStreamSynchronize"), waits);
 }
 
-TEST_F(Executor, KeepsLargeArgumentBlocksOutOfGraphs) {
-  for (size_t size : {4096, 4104}) {
-    SetUp();
+/// Sets HLOGPU_GRAPHS while it lives.
+struct GraphSwitch {
+  explicit GraphSwitch(const char *value) { setenv("HLOGPU_GRAPHS", value, 1); }
+  ~GraphSwitch() { unsetenv("HLOGPU_GRAPHS"); }
+};
+
+TEST_F(Executor, TurnsGraphsOff) {
+  GraphSwitch off("off");
+  EXPECT_EQ(run<int32_t>(makeCountedLoop(5)), Ints{10});
+  EXPECT_EQ(countCalls("cuLaunchKernel"), 10u);
+  EXPECT_EQ(countCalls("cuStreamBeginCapture") + countCalls("cuGraph"), 0u);
+  GraphSwitch misspelt("no");
+  EXPECT_TRUE(failsWith(createCudaDevices(), "HLOGPU_GRAPHS is 'no', and not"));
+}
+
+TEST_F(Executor, IssuesStepsDirectlyIfACaptureFails) {
+  stand_in::reset({.refusesCaptures = true});
+  testing::internal::CaptureStderr();
+  EXPECT_EQ(run<int32_t>(makeCountedLoop(5)), Ints{10});
+  std::string warning = testing::internal::GetCapturedStderr();
+  EXPECT_NE(warning.find("issued directly: cuStreamEndCapture failed"),
+            std::string::npos);
+  EXPECT_EQ(std::ranges::count(warning, '\n'), 1);
+  // The whole program and the loop's body are each tried once.
+  EXPECT_EQ(countCalls("cuStreamBeginCapture"), 2u);
+  EXPECT_EQ(countCalls("cuGraphLaunch"), 0u);
+}
+
+TEST_F(Executor, DropsARecordingThatItCannotUpdate) {
+  Program program = makeCountedLoop(1);
+  auto runOnNewAddresses = [&] {
+    return runRepeatedly(program, *createCudaDevices(), Arrays{program.inputs},
+                         LoadedProgram::maxAddressSets + 1, [](Arrays results) {
+                           EXPECT_EQ(getValues<int32_t>(results[0][0]),
+                                     Ints{2});
+                           return Status();
+                         });
+  };
+  ASSERT_EQ(describe(runOnNewAddresses()), "ok");
+  std::vector<std::string> calls = stand_in::getHistory().calls;
+  size_t update =
+      std::ranges::find(calls, "cuGraphExecUpdate_v2") - calls.begin();
+  stand_in::reset({.failingCall = update + 1});
+  EXPECT_EQ(describe(runOnNewAddresses()), "ok");
+  EXPECT_EQ(stand_in::getHistory().failedCall, "cuGraphExecUpdate_v2");
+}
+
+TEST_F(Executor, KeepsLargeArgumentBlocksOutOfGraphsUnlessAsked) {
+  for (auto [size, isAsked] :
+       {std::pair<size_t, bool>(4096, false), {4104, false}, {4104, true}}) {
+    stand_in::reset({.takesLargeArguments = isAsked});
+    GraphSwitch mode(isAsked ? "large-arguments" : "on");
     stand_in::defineKernel("wide", size, [](std::span<const std::byte>) {});
     Program program;
     program.kernels = {{"wide", "wide"}};
     program.addInitializedResult(s32({7}));
     program.add(LaunchStep{.arguments = std::vector<std::byte>(size)});
     EXPECT_EQ(run<int32_t>(program), Ints{7});
-    EXPECT_EQ(countCalls("cuGraphLaunch"), size == 4096 ? 1u : 0u);
+    EXPECT_EQ(countCalls("cuGraphLaunch"), size == 4096 || isAsked ? 1u : 0u);
   }
 }
 
@@ -357,17 +406,21 @@ protected:
   void sweep(const Program &program, const Ints &expected) {
     for (size_t call = 1;; ++call) {
       stand_in::reset({.numGpus = 2, .failingCall = call});
+      testing::internal::CaptureStderr();
       Result<Arrays> results = tryRun(program);
+      std::string warning = testing::internal::GetCapturedStderr();
       stand_in::History history = stand_in::getHistory();
       SCOPED_TRACE("call " + std::to_string(call) + ", " + history.failedCall);
       ASSERT_EQ(history.complaints, std::vector<std::string>());
       if (results.ok()) {
         // Only a release, or the wait and the switch of context before one, may
-        // fail unreported.
+        // fail unreported. A failure while recording is a warning.
         ASSERT_EQ(getValues<int32_t>(results->back().front()), expected);
         if (history.failedCall.empty())
           return;
-        ASSERT_TRUE(history.failedInCleanup ||
+        ASSERT_TRUE(warning.find(history.failedCall + " failed: ") !=
+                        std::string::npos ||
+                    history.failedInCleanup ||
                     history.failedCall == "cuCtxSetCurrent" ||
                     history.failedCall == "cuStreamSynchronize");
       } else {
