@@ -1,117 +1,182 @@
 #!/usr/bin/env python3
 """Packs a kit that checks and times programs on a GPU machine without MLIR.
 
-A case is NAME.hlo with a line `// compare: exact` or `// compare: close`, beside NAME.npz with
+A case is NAME.hlo with a line `// compare: exact`, `close` or `norm BOUND`, beside NAME.npz with
 its inputs in0, in1, ... and its results out0, out1, ... Other files of a folder are passed over.
+Without --check and --time, the kit holds the project's own programs.
 """
 
 import argparse
+import hashlib
+import importlib.metadata
 import json
 import os
 import re
 import shutil
-import subprocess
 import sys
 import tarfile
 import tempfile
 import zipfile
+from collections import Counter
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-HERE = Path(__file__).resolve().parent
-ROOT = HERE.parent.parent
-SOURCES = ["include/HloGpu/Runtime", "lib/Runtime", "tools/hlogpu-exec"]
-SCRIPTS = ["gpu-kit/run.py", "inputs.py", "tables.py", "xla_program.py", "xla_timing.py"]
+from sources import ROOT, PackError, Source, call, find_cases, find_workloads
+
 KIT_NAME = "hlogpu-kit"
+SOURCES = ["include/HloGpu/Runtime", "lib/Runtime", "tools/hlogpu-exec"]
+PACKAGES = ["benchmarks/gpu-kit/runner", "benchmarks/gpu-kit/on_jax"]
+FILES = [
+    *(f"benchmarks/gpu-kit/{name}.py" for name in ("run", "jax_worker")),
+    *(f"benchmarks/{name}.py" for name in ("inputs", "tables", "xla_program")),
+    "examples/transformer.py",
+    "LICENSE",
+]
+#: The requirements that are optional, or that a machine with JAX and CUDA has.
+NOT_CARRIED = r"\bextra *==|^(numpy|ml.dtypes|nvidia-)"
+#: Each is a method `write_SET` of the catalog's writer.
+SETS = ["kernels", "libraries", "random", "rates", "jit", "workloads", "models"]
+#: Programs that say much, and that would otherwise be timed last. They follow the first few.
+HEADLINES, BEFORE_HEADLINES = ["workloads/gpt2_train_step", "models/llama_decode_b1"], 4
 
 
-class PackError(Exception):
-    """A reason why there is no kit."""
+def copy_arrays(source: Path, target: Path) -> bool:
+    """Copies a case's inputs and results, and returns whether it has inputs.
 
-
-def find_programs(paths: Iterable[Path]) -> dict[str, Path]:
-    """Returns the programs among `paths` and under them, by their names in the kit."""
-    programs: dict[str, Path] = {}
-    for path in paths:
-        if not path.exists():
-            raise PackError(f"{path} does not exist")
-        for program in sorted(path.rglob("*.hlo")) if path.is_dir() else [path]:
-            # A name with ".." or "/" in front would lie outside the kit's folder of programs.
-            whole = Path(os.path.abspath(program))
-            name = Path(whole.parent.name, whole.stem).as_posix()
-            if not programs.setdefault(name, program).samefile(program):
-                raise PackError(f"{program} and {programs[name]} have the same name")
-    return programs
-
-
-def read_tolerance(program: Path) -> str | None:
-    """Returns how a case's results are compared, or None if the program is no case."""
-    text = program.read_text(errors="replace")
-    found = re.search(r"^// compare: (exact|close)\s*$", text, re.MULTILINE)
-    return found[1] if found else None
+    They are stored plain, so the GPU machine needs no zlib, and the archive still compresses them.
+    """
+    try:
+        with zipfile.ZipFile(source) as archive, zipfile.ZipFile(target, "w") as copy:
+            names = [n for n in archive.namelist() if re.fullmatch(r"(in|out)\d+\.npy", n)]
+            for name in names:
+                copy.writestr(zipfile.ZipInfo(name), archive.read(name))
+    except zipfile.BadZipFile as error:
+        raise PackError(f"{source}: {error}") from None
+    if "out0.npy" not in names:
+        raise PackError(f"{source} has no array out0")
+    return "in0.npy" in names
 
 
 @dataclass(frozen=True)
 class Packer:
-    """Fills the folder `kit`, with a folder for each program."""
+    """Fills the folder `kit`."""
 
     kit: Path
-    compiler: Path
-    chip: str
+    args: argparse.Namespace
 
-    def compile(self, program: Path, folder: Path, **facts: object) -> None:
-        folder.mkdir(parents=True)
-        report = folder / "program.json"
-        command = [str(self.compiler), str(program), "--chip", self.chip]
-        command += ["-o", str(folder / "program.hlogpu"), "--report", str(report)]
-        done = subprocess.run(command, capture_output=True, text=True, errors="replace")
-        if done.returncode:
-            raise PackError(f"cannot compile {program}:\n{done.stderr.rstrip()}")
-        report.write_text(json.dumps(json.loads(report.read_text()) | facts))
+    def add_program(self, source: Source, program: Path, stem: Path) -> dict[str, Any]:
+        compiler, executable = self.args.bin / "hlogpu-compile", stem.with_suffix(".hlogpu")
+        flags = ["--chip", self.args.chip, "-o", executable, "--report", "-"]
+        report = json.loads(call(compiler, program.absolute(), *flags))
+        counts = re.findall(r"\b(replica_count|num_partitions)=(\d+)", program.read_text("latin-1"))
+        devices = {"replica_count": 1, "num_partitions": 1} | {k: int(n) for k, n in counts}
+        facts = {
+            "stem": str(stem.relative_to(self.kit)),
+            "devices": devices["replica_count"] * devices["num_partitions"],
+            "modelled_seconds": report["modelled_seconds"],
+        }
+        if source.stage == "time":
+            shutil.copyfile(program, stem.with_suffix(".hlo"))
+        if "tolerance" in source.facts:
+            facts["has_inputs"] = copy_arrays(program.with_suffix(".npz"), stem.with_suffix(".npz"))
+        return facts
 
-    def add_case(self, name: str, program: Path) -> None:
-        folder = self.kit / "cases" / name
-        with zipfile.ZipFile(program.with_suffix(".npz")) as archive:
-            arrays = [n for n in archive.namelist() if re.fullmatch(r"(in|out)\d+\.npy", n)]
-            inputs = sum(array.startswith("in") for array in arrays)
-            self.compile(
-                program,
-                folder,
-                tolerance=read_tolerance(program),
-                inputs=inputs,
-                results=len(arrays) - inputs,
-            )
-            archive.extractall(folder, arrays)
+    def add_job(self, index: int, source: Source) -> dict[str, Any] | None:
+        job = {"stage": source.stage, "name": source.name, **source.facts}
+        digest, stem = hashlib.sha256(json.dumps(job).encode()), self.kit / f"programs/{index}"
+        try:
+            job |= self.add_program(source, source.program, stem) if source.program else {}
+        except PackError as error:
+            if not self.args.keep_going:
+                raise PackError(f"cannot pack {source.program}: {error}") from None
+            print(f"warning: leaving out {source.program}: {error}", file=sys.stderr)
+            return None
+        for suffix in (".hlogpu", ".npz", ".hlo"):
+            if stem.with_suffix(suffix).exists():
+                digest.update(stem.with_suffix(suffix).read_bytes())
+        return job | {"digest": digest.hexdigest()[:16]}
 
-    def add_workload(self, name: str, program: Path) -> None:
-        folder = self.kit / "workloads" / name
-        self.compile(program, folder)
-        shutil.copyfile(program, folder / "program.hlo")
+    def add_jobs(self, sources: list[Source], pool: Executor) -> list[dict[str, Any]]:
+        (self.kit / "programs").mkdir(parents=True)
+        jobs = [job for job in pool.map(self.add_job, range(len(sources)), sources) if job]
+        (self.kit / "jobs.json").write_text(json.dumps(jobs, indent=1))
+        return jobs
 
-    def add_sources(self) -> None:
-        for source in SOURCES:
-            ignore = shutil.ignore_patterns("CMakeLists.txt")
-            shutil.copytree(ROOT / source, self.kit / "src" / source, ignore=ignore)
-        for file in (*(HERE.parent / script for script in SCRIPTS), ROOT / "LICENSE"):
-            shutil.copy(file, self.kit)
+    def add_code(self, needs_wheel: bool) -> None:
+        ignore = shutil.ignore_patterns("CMakeLists.txt", "__pycache__")
+        for folder in SOURCES:
+            shutil.copytree(ROOT / folder, self.kit / "src" / folder, ignore=ignore)
+        for folder in PACKAGES:
+            shutil.copytree(ROOT / folder, self.kit / Path(folder).name, ignore=ignore)
+        for file in FILES:
+            shutil.copy(ROOT / file, self.kit)
+        if self.args.wheel:
+            self.add_wheel(self.args.wheel)
+        elif needs_wheel and not self.args.no_wheel:
+            self.add_wheel(Path(call(ROOT / "scripts/build-wheel").strip()))
+
+    def add_wheel(self, wheel: Path) -> None:
+        """Also adds what the wheel requires, since the GPU machine may have no network."""
+        shutil.copy(wheel, self.kit)
+        required = [
+            requirement
+            for package in importlib.metadata.distributions(path=[str(wheel)])
+            for requirement in package.requires or []
+            if not re.search(NOT_CARRIED, requirement)
+        ]
+        if required:
+            flags = ["--no-deps", "--only-binary=:all:", f"--dest={self.kit}"]
+            flags.append(f"--python-version={self.args.python_version}")
+            call(sys.executable, "-m", "pip", "download", *flags, *required)
+
+
+def write_own(sets: Iterable[str], scratch: Path, tools: Path, pool: Executor) -> list[Source]:
+    try:
+        from catalog.writer import Writer
+
+        writer = Writer(scratch, tools, pool)
+        return [source for name in sets for source in getattr(writer, f"write_{name}")()]
+    except ImportError as error:
+        raise PackError(f"{error}; first `source build/env.sh`") from None
+
+
+def put_in_order(sources: list[Source]) -> list[Source]:
+    """Takes turns among the folders, so that a short run learns something of each."""
+    seen: Counter[tuple[str, str]] = Counter()
+    ranks = {}
+    for source in sources:
+        folder = source.stage, source.name.rpartition("/")[0]
+        seen[folder] += 1
+        if (source.stage, source.name) in ranks:
+            raise PackError(f"two programs have the name {source.name}")
+        is_headline = source.stage == "time" and source.name in HEADLINES
+        ranks[source.stage, source.name] = BEFORE_HEADLINES + 0.5 if is_headline else seen[folder]
+    return sorted(sources, key=lambda source: ranks[source.stage, source.name])
 
 
 def pack(args: argparse.Namespace) -> str:
     """Writes the kit, and returns a line about it."""
-    cases = {n: path for n, path in find_programs(args.check).items() if read_tolerance(path)}
-    workloads = find_programs(args.time)
-    if not cases and not workloads:
-        raise PackError("there is nothing to check or to time")
+    sources = find_cases(args.check) + find_workloads(args.time)
+    if args.own is None:
+        args.own = [] if args.check or args.time else SETS
+    elif not args.own:
+        args.own = SETS
 
     # Beside the output, the finished archive can be renamed into place.
     with tempfile.TemporaryDirectory(dir=args.output.parent) as scratch:
-        packer = Packer(Path(scratch, KIT_NAME), args.bin / "hlogpu-compile", args.chip)
-        packer.add_sources()
+        packer = Packer(Path(scratch, KIT_NAME), args)
         with ThreadPoolExecutor(args.jobs) as pool:
-            list(pool.map(packer.add_case, cases, cases.values()))
-            list(pool.map(packer.add_workload, workloads, workloads.values()))
+            if args.own:
+                sources = (
+                    write_own(dict.fromkeys(args.own), Path(scratch), args.bin, pool) + sources
+                )
+            stages = Counter(job["stage"] for job in packer.add_jobs(put_in_order(sources), pool))
+        if not stages:
+            raise PackError("there is nothing to check or to time")
+        packer.add_code(needs_wheel="time" in stages or "jit" in stages)
         archive = Path(scratch, "archive")
         with tarfile.open(archive, "w:gz", compresslevel=6) as tar:
             tar.add(packer.kit, KIT_NAME)
@@ -119,13 +184,15 @@ def pack(args: argparse.Namespace) -> str:
         if mebibytes >= args.max_mib:
             raise PackError(f"the kit takes {mebibytes:.2f} MiB, over the limit of {args.max_mib}")
         archive.replace(args.output)
-    return f"{len(cases)} cases and {len(workloads)} workloads for {args.chip}, {mebibytes:.1f} MiB"
+    contents = f"{stages['check']} cases and {stages['time']} workloads"
+    return f"{contents} for {args.chip}, {mebibytes:.1f} MiB"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
     for flag, what in (("--check", "cases"), ("--time", "programs to time")):
-        parser.add_argument(
+        add(
             flag,
             nargs="+",
             action="extend",
@@ -134,15 +201,23 @@ def main() -> None:
             metavar="PATH",
             help=f"{what}, or folders of them",
         )
-    parser.add_argument("--chip", default="sm_90", help="the GPU's chip (default: sm_90)")
-    parser.add_argument("--bin", type=Path, default=ROOT / "build/bin", help="the tools' folder")
-    parser.add_argument("--max-mib", type=float, default=50, help="the size limit (default: 50)")
-    parser.add_argument("-j", "--jobs", type=int, default=os.cpu_count())
-    parser.add_argument("-o", "--output", type=Path, default=Path(f"{KIT_NAME}.tar.gz"))
+    add("--own", nargs="*", choices=SETS, help="the project's own programs: these sets, or all")
+    wheel = parser.add_mutually_exclusive_group()
+    wheel.add_argument("--wheel", type=Path, help="(default: that of scripts/build-wheel)")
+    wheel.add_argument("--no-wheel", action="store_true", help="if the GPU machine has the package")
+    add("--python-version", default="3.12", help="that of the GPU machine (default: 3.12)")
+    add("--keep-going", action="store_true", help="leaves out the programs that do not compile")
+    add("--chip", default="sm_90", help="the GPU's chip (default: sm_90)")
+    add("--bin", type=Path, default=ROOT / "build/bin", help="the tools' folder")
+    add("--max-mib", type=float, default=56, help="the size limit (default: 56)")
+    add("-j", "--jobs", type=int, default=os.cpu_count())
+    add("-o", "--output", type=Path, default=Path(f"{KIT_NAME}.tar.gz"))
     args = parser.parse_args()
+    if args.jobs < 1:
+        parser.error("--jobs must be positive")
     try:
         print(f"{args.output}: {pack(args)}")
-    except (PackError, OSError, zipfile.BadZipFile) as error:
+    except (PackError, OSError) as error:
         sys.exit(f"error: {error}")
 
 

@@ -1,0 +1,1 @@
+"""The project's own programs, which the kit holds by default."""

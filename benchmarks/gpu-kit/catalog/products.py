@@ -1,0 +1,175 @@
+"""A case for each type, layout and epilogue of a call to cuBLASLt."""
+
+import itertools
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .cases import Case, make_combiner, spell
+
+
+class Kind(NamedTuple):
+    operand: str
+    result: str
+    precision: str
+    #: The error in the norm of a long sum: above what rounding explains, and below what a
+    #: narrower type would cause.
+    limit: float
+
+
+KINDS = {
+    "f16": Kind("f16", "f16", "default", 5e-4),
+    "f16_f32": Kind("f16", "f32", "default", 5e-5),
+    "bf16": Kind("bf16", "bf16", "default", 2e-3),
+    "bf16_f32": Kind("bf16", "f32", "default", 5e-5),
+    "tf32": Kind("f32", "f32", "default", 2e-3),
+    "f32": Kind("f32", "f32", "highest", 1e-5),
+    "f64": Kind("f64", "f64", "default", 1e-13),
+    "c64_tf32": Kind("c64", "c64", "default", 2e-3),
+    "c64": Kind("c64", "c64", "highest", 1e-5),
+    "c128": Kind("c128", "c128", "default", 1e-13),
+}
+#: As BLAS names them: `n` is row-major, and `t` transposed.
+LAYOUTS = ["nn", "nt", "tn", "tt"]
+EPILOGUES = {"": [], "_bias": ["bias"], "_addend": ["addend"], "_bias_addend": ["bias", "addend"]}
+#: Equal values, where 0 may have either sign.
+EQUAL = "norm 0"
+M, N, K = 48, 40, 32
+
+
+def emit_dot(
+    case: Case, kind: Kind, operands: list[str], shape: tuple[int, ...], layout: str = "nn"
+) -> str:
+    first = len(shape) - 2
+    attributes = [
+        f"lhs_contracting_dims={{{first + (layout[0] == 'n')}}}",
+        f"rhs_contracting_dims={{{first + (layout[1] == 't')}}}",
+        f"operand_precision={{{kind.precision},{kind.precision}}}",
+        *["lhs_batch_dims={0}", "rhs_batch_dims={0}"] * first,
+    ]
+    return case.emit(spell(kind.result, *shape), "dot", operands, *attributes)
+
+
+def make_product(
+    name: str,
+    kind: Kind,
+    layout: str = "nn",
+    epilogue: str = "",
+    batch: tuple[int, ...] = (),
+    sizes: tuple[int, int, int] = (M, N, K),
+) -> Case:
+    case, (m, n, k) = Case(name, EQUAL), sizes
+    shapes = (m, k) if layout[0] == "n" else (k, m), (k, n) if layout[1] == "n" else (n, k)
+    operands = [case.add_parameter(kind.operand, case.draw_integers(*batch, *s)) for s in shapes]
+    shape = (*batch, m, n)
+    result, type = emit_dot(case, kind, operands, shape, layout), spell(kind.result, *shape)
+    if "bias" in EPILOGUES[epilogue]:
+        bias = case.add_parameter(kind.result, case.draw_integers(n))
+        rows = case.emit(type, "broadcast", [bias], f"dimensions={{{len(shape) - 1}}}")
+        result = case.emit(type, "add", [result, rows])
+    if "addend" in EPILOGUES[epilogue]:
+        case.emit(
+            type, "add", [result, case.add_parameter(kind.result, case.draw_integers(*shape))]
+        )
+    return case
+
+
+def make_views(name: str, kind: Kind) -> Case:
+    """One operand is a misaligned slice, and the other is shared by the batch."""
+    case = Case(name, EQUAL)
+    whole = case.add_parameter(kind.operand, case.draw_integers(3, M + 2, K + 3))
+    bounds = f"slice={{[0:3], [1:{M + 1}], [1:{K + 1}]}}"
+    lhs = case.emit(spell(kind.operand, 3, M, K), "slice", [whole], bounds)
+    shared = case.add_parameter(kind.operand, case.draw_integers(K, N))
+    rhs = case.emit(spell(kind.operand, 3, K, N), "broadcast", [shared], "dimensions={1,2}")
+    product = emit_dot(case, kind, [lhs, rhs], (3, M, N))
+    case.emit(spell(kind.result, M, 3, N), "transpose", [product], "dimensions={1,0,2}")
+    return case
+
+
+def make_chain(name: str, kind: Kind) -> Case:
+    """The second call adds to the first one's result in place."""
+    case, products = Case(name, EQUAL), []
+    for k in (K, K + 8):
+        pair = [case.add_parameter(kind.operand, case.draw_integers(*s)) for s in ((M, k), (k, N))]
+        products.append(emit_dot(case, kind, pair, (M, N)))
+    case.emit(spell(kind.result, M, N), "add", products)
+    return case
+
+
+def make_long_sum(name: str, kind: Kind, k: int = 4096) -> Case:
+    """The library may split the sum. Each operand is a function of an index, to save room."""
+    case, operands = Case(name, f"norm {kind.limit}"), []
+    real = "f64" if kind.operand in ("f64", "c128") else "f32"
+    for shape in ((16, k), (k, 24)):
+        type, count = spell(real, *shape), shape[0] * shape[1]
+        flat = spell("u32", count)
+        x = case.emit(flat, "iota", [], "iota_dimension=0")
+        factor = case.add_parameter("u32", case.random.integers(1 << 30, 1 << 31, ()) | 1)
+        factors = case.emit(flat, "broadcast", [factor], "dimensions={}")
+        x = case.emit(flat, "multiply", [case.emit(flat, "multiply", [x, x]), factors])
+        x = case.emit(spell("s32", count), "bitcast-convert", [x])
+        x = case.emit(type, "reshape", [case.emit(spell(real, count), "convert", [x])])
+        scale = case.emit(f"{real}[]", "constant", ["4.656612873077393e-10"])
+        x = case.emit(type, "multiply", [x, case.emit(type, "broadcast", [scale], "dimensions={}")])
+        operands.append(case.emit(spell(kind.operand, *shape), "convert", [x]))
+    emit_dot(case, kind, operands, (16, 24))
+    return case
+
+
+def make_long_batch(batch: int = 65538) -> Case:
+    """The batch is cut at 65,535."""
+    case, operands = Case("product_long_batch", EQUAL, helpers=make_combiner("add", "f32")), []
+    type = spell("f32", batch, 8, 8)
+    for _ in range(2):
+        base = case.add_parameter("f32", case.draw_integers(8, 8))
+        shift = case.add_parameter("f32", case.draw_integers(batch))
+        terms = [
+            case.emit(type, "broadcast", [base], "dimensions={1,2}"),
+            case.emit(type, "broadcast", [shift], "dimensions={0}"),
+        ]
+        operands.append(case.emit(type, "add", terms))
+    product = emit_dot(case, KINDS["tf32"], operands, (batch, 8, 8))
+    zero = case.emit("f32[]", "constant", ["0"])
+    sums = ["dimensions={1,2}", "to_apply=combine"]
+    case.emit(spell("f32", batch), "reduce", [product, zero], *sums)
+    return case
+
+
+def make_narrow(element: str, result: str) -> Case:
+    """The library has these in a wider type."""
+    case, operands = Case(f"product_{element}", EQUAL), []
+    for shape in ((M, 1100), (1100, N)):
+        values = case.draw_integers(*shape, bound=127 if element == "s8" else 4)
+        operands.append(
+            case.emit(spell(element, *shape), "convert", [case.add_parameter("s8", values)])
+        )
+    emit_dot(case, Kind(element, result, "default", 0), operands, (M, N))
+    return case
+
+
+def make_convolution(name: str, kind: Kind, groups: int) -> Case:
+    case = Case(name, EQUAL)
+    image = case.add_parameter(kind.operand, case.draw_integers(2, 9, 9, 8 * groups, bound=1))
+    window = case.add_parameter(kind.operand, case.draw_integers(3, 3, 8, 32, bound=1))
+    attributes = ["window={size=3x3 pad=1_1x1_1}", "dim_labels=b01f_01io->b01f"]
+    attributes.append(f"feature_group_count={groups}")
+    case.emit(spell(kind.result, 2, 9, 9, 32), "convolution", [image, window], *attributes)
+    return case
+
+
+def make_cases() -> Iterator[Case]:
+    for label, kind in KINDS.items():
+        name = f"product_{label}"
+        for layout, epilogue in itertools.product(LAYOUTS, EPILOGUES):
+            yield make_product(f"{name}_{layout}{epilogue}", kind, layout, epilogue)
+        yield make_product(f"{name}_batch", kind, "nt", batch=(3,))
+        yield make_product(f"{name}_batch_bias_addend", kind, "nn", "_bias_addend", (3,))
+        yield make_product(f"{name}_odd_bias", kind, "tn", "_bias", sizes=(37, 29, 23))
+        yield make_views(f"{name}_views", kind)
+        yield make_chain(f"{name}_chain", kind)
+        yield make_long_sum(f"{name}_long_sum", kind)
+    for label, groups in itertools.product(("bf16", "tf32"), (1, 2)):
+        yield make_convolution(f"convolution_{label}_groups_{groups}", KINDS[label], groups)
+    yield make_long_batch()
+    yield make_narrow("s8", "s32")
+    yield make_narrow("f8e4m3fn", "f32")

@@ -1,0 +1,1 @@
+"""What the kit does in a process that has JAX and the `hlogpu` package."""

@@ -1,0 +1,148 @@
+"""What users do with `hlogpu.jit`. Each trial must give what it gives with `jax.jit`."""
+
+import importlib.util
+from collections.abc import Callable
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import lax
+
+import hlogpu
+
+Jit = Callable[..., Any]
+
+#: The relative error in the 2-norm. Products are in full f32 on both sides.
+LIMIT = 1e-4
+#: More calls than the sets of addresses that keep their graphs.
+CALLS = 7
+
+
+class Skip(Exception):
+    """What the machine lacks for a trial."""
+
+
+def draw(*shape: int, seed: int = 0) -> Any:
+    return jnp.asarray(np.random.default_rng([seed, *shape]).standard_normal(shape, np.float32))
+
+
+def softmax(jit: Jit) -> Any:
+    return jit(jax.nn.softmax)(draw(64, 1000))
+
+
+def new_addresses(jit: Jit) -> Any:
+    """All calls are queued before the first is awaited, and each has arrays of its own."""
+    function = jit(lambda x, w: jnp.tanh(x @ w) @ w.T - x.mean())
+    arguments = [(draw(256, 128, seed=i), draw(128, 64, seed=i)) for i in range(CALLS)]
+    return [function(*each) for each in arguments]
+
+
+def donated_state(jit: Jit) -> Any:
+    """The arguments of its kernel take over 4 KiB."""
+
+    def step(state: Any, gradients: Any) -> Any:
+        moments = [0.9 * m + g for m, g in zip(state[1], gradients, strict=True)]
+        return [p - 0.1 * m for p, m in zip(state[0], moments, strict=True)], moments
+
+    weights, moments, gradients = (
+        [draw(100 + i % 3, seed=3 * i + part) for i in range(200)] for part in range(3)
+    )
+    function, state = jit(step, donate_argnums=0), (weights, moments)
+    for _ in range(CALLS):
+        state = function(state, gradients)
+    return state
+
+
+def gradient_within_xla(jit: Jit) -> Any:
+    """XLA's kernels come before and after the call, on one stream."""
+    layer = jit(lambda x, w: jax.nn.gelu(x @ w))
+
+    def loss(w: Any, x: Any) -> Any:
+        x, _ = lax.scan(lambda x, w: (layer(jnp.sin(x), w), None), x, w / 16)
+        return (x * x).mean()
+
+    return jax.jit(jax.value_and_grad(loss))(draw(3, 256, 256), draw(512, 256))
+
+
+def loops_and_branches(jit: Jit) -> Any:
+    """The host waits for predicates in the middle of the call."""
+
+    def shrink(x: Any) -> Any:
+        x = lax.while_loop(lambda x: jnp.abs(x).max() > 0.1, lambda x: x / 2, x)
+        return lax.cond(x.sum() > 0, jnp.cumsum, jnp.sort, x)
+
+    function, x = jit(shrink), draw(5000)
+    return function(x), function(-x)
+
+
+def libraries(jit: Jit) -> Any:
+    """cuBLASLt, cuSOLVER, cuBLAS and cuFFT are shared with XLA."""
+
+    def solve(x: Any, b: Any) -> Any:
+        factor = jnp.linalg.cholesky(x @ x.T)
+        return jnp.fft.rfft(jax.scipy.linalg.solve_triangular(factor, b, lower=True))
+
+    return jit(solve)(draw(96, 512), draw(96, 64))
+
+
+def arrays_by_dlpack(jit: Jit) -> Any:
+    """`hlogpu.compile` takes and returns JAX's arrays where they are."""
+    function, x = jax.jit(lambda x: jnp.exp(x).sum(0)), draw(300, 200)
+    if jit is jax.jit:
+        return function(x)
+    executable, on_gpu = hlogpu.compile(function.trace(x), cache=False), x.device.platform == "gpu"
+    return jnp.from_dlpack(executable.run([x], device="cuda" if on_gpu else "host")[0])
+
+
+def within_shard_map(jit: Jit) -> Any:
+    """The first call loads while another GPU may already wait in NCCL."""
+    if jax.device_count() < 2:
+        raise Skip("needs 2 GPUs")
+    mesh, inner = jax.sharding.Mesh(np.array(jax.devices()), "x"), jit(lambda x: jnp.tanh(x @ x.T))
+    function = jax.shard_map(
+        lambda x: inner(lax.psum(inner(x / 8), "x") / 8),
+        mesh=mesh,
+        in_specs=jax.P("x"),
+        out_specs=jax.P(),
+    )
+    return jax.jit(function)(draw(64 * jax.device_count(), 64))
+
+
+def transformer_example(jit: Jit) -> Any:
+    if not all(map(importlib.util.find_spec, ("flax", "optax"))):
+        raise Skip("needs Flax and Optax")
+    return np.array(importlib.import_module("transformer").train(jit, steps=5))
+
+
+TRIALS = [
+    softmax,
+    new_addresses,
+    donated_state,
+    libraries,
+    loops_and_branches,
+    gradient_within_xla,
+    arrays_by_dlpack,
+    within_shard_map,
+    transformer_example,
+]
+
+
+def jit_anew(function: Callable[..., Any], **options: Any) -> Any:
+    """The compiler must work on this machine, whatever an earlier run has left."""
+    return hlogpu.jit(function, cache=False, **options)
+
+
+def run_trial(name: str) -> dict[str, Any]:
+    trial = next(each for each in TRIALS if each.__name__ == name)
+    try:
+        with jax.default_matmul_precision("highest"):
+            got, want = (jax.tree.leaves(jax.device_get(trial(j))) for j in (jit_anew, jax.jit))
+    except Skip as lack:
+        return {"outcome": "skip", "reason": str(lack)}
+    errors = [np.linalg.norm(x - y) / np.linalg.norm(y) for x, y in zip(got, want, strict=True)]
+    worst = float(np.max(errors))
+    if not worst <= LIMIT:
+        reason = f"result {np.argmax(errors)} is off jax.jit's by {worst:.1e}, over {LIMIT:.0e}"
+        return {"outcome": "FAIL", "reason": reason}
+    return {"outcome": "ok", "error": worst}
