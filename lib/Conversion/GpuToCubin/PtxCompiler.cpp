@@ -165,6 +165,7 @@ Error PtxCompiler::optimize(Module &module, const Toolkit *toolkit) {
   }
 
   maskWideShiftCounts(module);
+  splitPackedIntegerSums(module);
   if (keepsProductsApart)
     splitPackedProducts(module);
   return Error::success();
@@ -180,7 +181,7 @@ std::string PtxCompiler::emit(Module &module) {
     assert(!unsupported && "NVPTX writes assembly");
     passes.run(module);
   }
-  return ptx.str().str();
+  return respellNegations(ptx);
 }
 
 std::string PtxCompiler::allowOneBlock(std::string ptx) {

@@ -6,10 +6,12 @@
 
 #include "Workarounds.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/KnownBits.h"
 
 using namespace llvm;
@@ -65,18 +67,55 @@ static bool mayBeContracted(Instruction &product) {
   });
 }
 
-void mlir::hlogpu::splitPackedProducts(Module &module) {
-  for (Instruction *product : findInstructions(module, mayBeContracted)) {
-    IRBuilder<> builder(product);
-    auto *type = cast<FixedVectorType>(product->getType());
-    Value *lanes = PoisonValue::get(type);
-    for (uint64_t lane : seq(type->getNumElements())) {
-      Value *lhs = builder.CreateExtractElement(product->getOperand(0), lane);
-      Value *rhs = builder.CreateExtractElement(product->getOperand(1), lane);
-      lanes = builder.CreateInsertElement(
-          lanes, builder.CreateFMulFMF(lhs, rhs, product), lane);
-    }
-    product->replaceAllUsesWith(lanes);
-    product->eraseFromParent();
+/// Replaces a binary op on vectors with one for each lane.
+static void splitLanes(Instruction *packed) {
+  IRBuilder<> builder(packed);
+  auto *type = cast<FixedVectorType>(packed->getType());
+  Value *lanes = PoisonValue::get(type);
+  for (uint64_t lane : seq(type->getNumElements())) {
+    Value *lhs = builder.CreateExtractElement(packed->getOperand(0), lane);
+    Value *rhs = builder.CreateExtractElement(packed->getOperand(1), lane);
+    Value *scalar = builder.Insert(BinaryOperator::CreateWithCopiedFlags(
+        cast<BinaryOperator>(packed)->getOpcode(), lhs, rhs, packed));
+    lanes = builder.CreateInsertElement(lanes, scalar, lane);
   }
+  packed->replaceAllUsesWith(lanes);
+  packed->eraseFromParent();
+}
+
+void mlir::hlogpu::splitPackedProducts(Module &module) {
+  for_each(findInstructions(module, mayBeContracted), splitLanes);
+}
+
+void mlir::hlogpu::splitPackedIntegerSums(Module &module) {
+  auto isPackedSum = [](Instruction &sum) {
+    return is_contained({Instruction::Add, Instruction::Sub},
+                        sum.getOpcode()) &&
+           sum.getType()->isVectorTy();
+  };
+  for_each(findInstructions(module, isPackedSum), splitLanes);
+}
+
+std::string mlir::hlogpu::respellNegations(StringRef ptx) {
+  std::string text;
+  raw_string_ostream os(text);
+  for (StringRef line : split(ptx, '\n')) {
+    auto [opcode, operands] = getToken(line);
+    auto [result, source] = operands.trim(" \t;").split(", ");
+    if (opcode.consume_front("neg.s"))
+      os << formatv("\tnot.b{0} \t{1}, {2};\n"
+                    "\tadd.s{0} \t{1}, {1}, 1;\n",
+                    opcode, result, source);
+    else if (int bits = 0;
+             opcode.consume_front("abs.s") && to_integer(opcode, bits))
+      os << formatv("\t{{\n\t.reg .b{0} \t%sign;\n"
+                    "\tshr.s{0} \t%sign, {2}, {3};\n"
+                    "\txor.b{0} \t{1}, {2}, %sign;\n"
+                    "\tsub.s{0} \t{1}, {1}, %sign;\n\t}\n",
+                    bits, result, source, bits - 1);
+    else
+      os << line << '\n';
+  }
+  text.pop_back();
+  return text;
 }

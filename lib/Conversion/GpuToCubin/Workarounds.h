@@ -4,8 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// LLVM's NVPTX back end and `ptxas` get some valid code wrong. The host device
-// runs neither, so test/Conversion/GpuToCubin/workarounds.mlir checks the PTX.
+// LLVM's NVPTX back end and `ptxas` get some valid code wrong. The workarounds
+// apply whatever the version of `ptxas`, so that the PTX is right for all.
+// test/MachineCode checks what it makes of them.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,6 +14,7 @@
 #define HLOGPU_LIB_CONVERSION_GPUTOCUBIN_WORKAROUNDS_H
 
 #include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/ADT/StringRef.h"
 
 namespace llvm {
 class Module;
@@ -34,6 +36,16 @@ void maskWideShiftCounts(llvm::Module &module);
 /// 13.0's `ptxas` contracts `mul.rn.f32x2` and `add.rn.f32x2` to an FMA, even
 /// with `--fmad false`. It keeps them apart if either is scalar.
 void splitPackedProducts(llvm::Module &module);
+
+/// Splits the sums of integer vectors. For sm_90, CUDA 12.9's `ptxas` loses a
+/// constant that two `add.s16x2` share.
+void splitPackedIntegerSums(llvm::Module &module);
+
+/// Returns `ptx` without integer `neg` and `abs`, some of which only the back
+/// end brings in. Up to CUDA 13.3, `ptxas` drops a negation when it joins
+/// minima and maxima into one instruction, from sm_90 on. It also takes neither
+/// op to wrap at the least integer.
+std::string respellNegations(llvm::StringRef ptx);
 
 } // namespace mlir::hlogpu
 
