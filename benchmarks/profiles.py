@@ -4,10 +4,11 @@
 The default programs are the layers and optimiser steps, at sizes that fill an H100.
 """
 
+import collections
 import json
 import re
-from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from harness import make_parser, open_programs, run
@@ -16,76 +17,73 @@ from tables import divide, print_header, print_row, short, show_ratio
 SECTOR_BYTES = 32
 
 
-@dataclass(frozen=True)
-class Measurement:
-    name: str
-    #: What `--profile-json` says of each kernel.
-    kernels: list[dict[str, Any]]
-    #: What the cost model says of each fusion.
-    fusions: list[dict[str, int]]
+#: A sort that takes a tile kernel and several merges.
+LONG_SORT = """HloModule long_sort
+less {
+  a = f32[] parameter(0)
+  b = f32[] parameter(1)
+  ROOT less = pred[] compare(a, b), direction=LT, order=TOTAL
+}
+ENTRY main {
+  x = f32[262144] parameter(0)
+  ROOT sorted = f32[262144] sort(x), dimensions={0}, to_apply=less
+}
+"""
+
+#: What `--profile-json` says of a kernel, with what the cost model says under "model".
+Kernel = dict[str, Any]
 
 
-def measure(tools: Path, program: Path, scratch: Path) -> Measurement:
+def measure(tools: Path, program: Path, scratch: Path) -> list[Kernel]:
     profile, module = scratch / "profile.json", scratch / "program.mlir"
     run(tools / "hlogpu-run", program, "--device", "host", "--profile-json", profile)
     run(tools / "hlogpu-translate", "--import-hlo", program, "-o", module)
-    flags = ["--hlogpu-optimize", "--remarks-filter-analyse=hlogpu-tile"]
-    remarks = run(tools / "hlogpu-opt", module, *flags).stderr
-    fusions = [
-        {key: int(value) for key, value in re.findall(r"(\w+)=(\d+)", metrics)}
-        for metrics in re.findall(r"remark: \[Analysis\] cost (.*)", remarks)
-    ]
-    return Measurement(program.stem, json.loads(profile.read_text())["kernels"], fusions)
+    passes = ["--hlogpu-optimize", "--hlogpu-assign-buffers", "--convert-hlogpu-to-gpu"]
+    remarks = run(
+        tools / "hlogpu-opt", module, *passes, "--remarks-filter-analyse=convert-hlogpu-to-gpu"
+    ).stderr
+    launches = collections.defaultdict[str, list[dict[str, str]]](list)
+    for name, metrics in re.findall(r"\[Analysis\] cost .*?Function=(\w+)(.*)", remarks):
+        launches[name].append(dict(re.findall(r"(\w+)=(\d+)", metrics)))
+    kernels: list[Kernel] = json.loads(profile.read_text())["kernels"]
+    for kernel in kernels:
+        costs = launches[kernel["name"]]
+        kernel["model"] = {key: fmean(int(cost[key]) for cost in costs) for key in costs[0]}
+    return kernels
 
 
 def get_moved_bytes(kernel: dict[str, Any]) -> int:
     return int(kernel["load_sectors"] + kernel["store_sectors"]) * SECTOR_BYTES
 
 
-def print_kernels(measurement: Measurement) -> None:
-    for index, kernel in enumerate(measurement.kernels):
+def compare(modelled: float, counted: float) -> str:
+    return f"{short(modelled)} / {short(counted)} = {show_ratio(divide(modelled, counted))}"
+
+
+def print_kernels(name: str, kernels: list[Kernel]) -> None:
+    for index, kernel in enumerate(kernels):
+        model, launches = kernel["model"], kernel["launches"]
         print_row(
-            "" if index else f"`{measurement.name}`",
+            "" if index else f"`{name}`",
             f"{kernel['blocks']:,} x {kernel['threads']}",
-            short(get_moved_bytes(kernel)),
             f"{kernel['sector_use']:.0%}",
             f"{kernel['bank_conflicts']:,}",
-            short(kernel["operations"]),
-            kernel["registers"],
-            f"{kernel['occupancy']:.0%}",
+            compare(model["dram_bytes"] * launches, get_moved_bytes(kernel)),
+            compare(model["operations"] * launches, kernel["operations"]),
+            f"{model['registers']:.0f} / {kernel['registers']}",
         )
-
-
-def print_model(measurement: Measurement) -> None:
-    def compare(modelled: float, counted: float) -> str:
-        return f"{short(modelled)} / {short(counted)} = {show_ratio(divide(modelled, counted))}"
-
-    fusions, kernels = measurement.fusions, measurement.kernels
-    print_row(
-        f"`{measurement.name}`",
-        compare(sum(f["dram_bytes"] for f in fusions), sum(map(get_moved_bytes, kernels))),
-        short(sum(f["cache_bytes"] for f in fusions)),
-        compare(sum(f["operations"] for f in fusions), sum(k["operations"] for k in kernels)),
-        compare(
-            max((f["registers"] for f in fusions), default=0),
-            max((k["registers"] for k in kernels), default=0),
-        ),
-    )
 
 
 def main() -> None:
     args = make_parser(__doc__).parse_args()
-    measurements = []
     with open_programs(args.programs, "profile") as (programs, scratch):
-        counts = ["Bytes", "Sector use", "Conflicts", "Operations", "Registers", "Occupancy"]
-        print_header("Kernels of", "Grid", *counts)
+        if not args.programs:
+            programs = [*programs, scratch / "long_sort.hlo"]
+            programs[-1].write_text(LONG_SORT)
+        compared = ["Bytes", "Operations", "Registers"]
+        print_header("Model / counted", "Grid", "Sector use", "Conflicts", *compared)
         for program in programs:
-            measurements.append(measure(args.bin, program, scratch))
-            print_kernels(measurements[-1])
-    print()
-    print_header("Model / counted", "Bytes", "Model's cache bytes", "Operations", "Registers")
-    for measurement in measurements:
-        print_model(measurement)
+            print_kernels(program.stem, measure(args.bin, program, scratch))
 
 
 if __name__ == "__main__":

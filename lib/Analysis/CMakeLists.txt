@@ -22,6 +22,7 @@ add_hlogpu_library(HloGpuAnalysis
   Runs.cpp
   StepGraph.cpp
   Tiling.cpp
+  TilingCost.cpp
   Traffic.cpp
   VerifyTiling.cpp
 

@@ -9,6 +9,7 @@
 #include "HloGpu/Analysis/Traffic.h"
 #include "HloGpu/Dialect/Collectives.h"
 #include "HloGpu/Dialect/Program.h"
+#include "mlir/IR/Remarks.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 #include <cmath>
@@ -62,7 +63,6 @@ private:
   double getSolverSeconds(Operation *op, double share) const;
   double getCollectiveSeconds(CollectiveOpInterface collective) const;
   double getKernelSeconds(Operation *op);
-  double getPackSeconds(PackOp pack);
 
   PositionSpace space;
   const Chip &chip;
@@ -134,17 +134,6 @@ double StepModel::getKernelSeconds(Operation *op) {
   return succeeded(cost) ? cost->seconds : getStreamingSeconds(op);
 }
 
-double StepModel::getPackSeconds(PackOp pack) {
-  PackCost total;
-  for (FusionOp member : pack.getBody().getOps<FusionOp>()) {
-    FailureOr<KernelCost> cost = getKernelCost(space, member, chip);
-    if (failed(cost))
-      return getStreamingSeconds(pack);
-    total += PackCost(*cost, chip);
-  }
-  return chip.launchSeconds + total.getSeconds();
-}
-
 double StepModel::getSeconds(Region &region) {
   double seconds = 0;
   for (Operation &op : region.getOps())
@@ -157,7 +146,6 @@ double StepModel::getSeconds(Operation *op) {
   return llvm::TypeSwitch<Operation *, double>(op)
       .Case(
           [&](func::FuncOp function) { return getSeconds(function.getBody()); })
-      .Case([&](PackOp pack) { return getPackSeconds(pack); })
       .Case([&](WhileOp loop) {
         if (std::optional<int64_t> trips = loop.getTripCount())
           return *trips * getSeconds(loop.getBody());
@@ -180,12 +168,28 @@ double StepModel::getSeconds(Operation *op) {
       .Case<ConstantOp, UninitializedOp, ReshapeOp, AfterOp,
             OptimizationBarrierOp, DoneOp, ReturnOp, func::ReturnOp>(
           [](auto) { return 0; })
-      .Case<FusionOp, IndexedOpInterface, ScatterOp, SortOp, ScanOp>(
+      .Case<FusionOp, PackOp, IndexedOpInterface, ScatterOp, SortOp, ScanOp>(
           [&](auto) { return getKernelSeconds(op); })
       .Default([&](Operation *) {
         bool isOurs = isa_and_present<HloGpuDialect>(op->getDialect());
         return isOurs ? getStreamingSeconds(op) : 0;
       });
+}
+
+void hlogpu::remarkOnCost(Operation *kernel, const Chip &chip,
+                          StringRef category, StringRef name) {
+  auto report = remark::analysis(
+      kernel->getLoc(),
+      remark::RemarkOpts::name("cost").category(category).function(name));
+  if (!report)
+    return;
+  PositionSpace space(kernel->getContext());
+  FailureOr<KernelCost> cost = getKernelCost(space, kernel, chip);
+  if (succeeded(cost))
+    report << remark::metric("dram_bytes", int64_t(cost->dramBytes))
+           << remark::metric("cache_bytes", int64_t(cost->cacheBytes))
+           << remark::metric("operations", int64_t(cost->operations))
+           << remark::metric("registers", cost->registers);
 }
 
 double hlogpu::getModelledSeconds(Operation *op, const Chip &chip) {

@@ -38,6 +38,9 @@ static constexpr int64_t kMaxRowRegisters = 128;
 /// with two or more twice as many.
 static constexpr int64_t kRegistersPerLoad = 64;
 
+/// What it takes to add a position to a pointer.
+static constexpr double kAddressOperations = 2;
+
 /// A value with more positions is taken to be needed at scattered ones.
 static constexpr size_t kMaxSharingPositions = 32;
 
@@ -51,6 +54,21 @@ static Value getWrittenPart(Value result, DynamicUpdateSliceOp update) {
   if (auto scatter = result.getDefiningOp<ScatterOp>())
     return scatter.getUpdates()[cast<OpResult>(result).getResultNumber()];
   return update ? update.getUpdate() : result;
+}
+
+static double getAccessesPerVector(Value array, int64_t lanes) {
+  return llvm::divideCeil(lanes * getByteWidth(getElementType(array)),
+                          kVectorBytes);
+}
+
+/// Returns the instructions that turn a thread's own position into `position`.
+static double getIndexOperations(AffineExpr position) {
+  llvm::SmallDenseSet<AffineExpr> parts;
+  position.walk([&](AffineExpr part) {
+    if (isa<AffineBinaryOpExpr>(part) && part.getKind() != AffineExprKind::Mul)
+      parts.insert(part);
+  });
+  return parts.size();
 }
 
 /// Returns the length of the longest chain of steps that need a whole row.
@@ -77,11 +95,22 @@ KernelModel::KernelModel(PositionSpace &space, const Chip &chip,
                          ArrayRef<Operation *> ops, ValueRange results,
                          const KernelShape &shape)
     : KernelModel(space, chip, ops, results, shape,
-                  getInPlaceUpdate(ops, results)) {}
+                  getInPlaceUpdate(ops, results), /*tiled=*/nullptr) {}
+
+KernelModel::KernelModel(PositionSpace &space, const Chip &chip,
+                         FusionOp fusion, const KernelShape &shape)
+    : KernelModel(space, chip, getFusedOps(fusion),
+                  getReturnedValues(fusion.getBody()), shape,
+                  updatesCopy(fusion)
+                      ? nullptr
+                      : getInPlaceUpdate(getFusedOps(fusion),
+                                         getReturnedValues(fusion.getBody())),
+                  fusion.getTiling() ? fusion : nullptr) {}
 
 KernelModel::KernelModel(PositionSpace &space, const Chip &chip,
                          ArrayRef<Operation *> ops, ValueRange results,
-                         const KernelShape &shape, DynamicUpdateSliceOp update)
+                         const KernelShape &shape, DynamicUpdateSliceOp update,
+                         FusionOp tiled)
     : space(&space), chip(&chip), shape(shape),
       demand(space, results, shape, update), numResults(results.size()) {
   int64_t narrowest = kVectorBytes;
@@ -97,12 +126,30 @@ KernelModel::KernelModel(PositionSpace &space, const Chip &chip,
     elements = shape.view.getNumInputs();
   if (shape.family == KernelFamily::Row)
     rowPasses = countRowPasses(ops, results, shape.view);
-  lanes = std::clamp<int64_t>(elements, 1, kVectorBytes / narrowest);
+  lanes = std::clamp<int64_t>(elements, 1,
+                              tiled ? tiled.getTilingAttr().getVector()
+                                    : kVectorBytes / narrowest);
+  if (tiled) {
+    tilingCost = getTilingCost(tiled, shape, elements);
+    tiling = tiled.getTilingAttr();
+  }
+  for (Value result : results)
+    work.operations += getNumElements(getWrittenPart(result, update)) *
+                       (getAccessesPerVector(result, lanes) +
+                        kAddressOperations / getUnroll()) /
+                       lanes;
 
   // Without ops, the kernel would copy its results from memory.
   for (const Demand::Change &change : demand.getChanges())
     work.accumulate(getWork(change.first, demand.getEntry(change.first)), 1);
   add(ops);
+}
+
+/// Returns how many of a thread's vectors lie at constant distances, and so
+/// share the work on their addresses.
+double KernelModel::getUnroll() const {
+  return tiling && shape.family != KernelFamily::Column ? tiling.getUnroll()
+                                                        : 1;
 }
 
 void KernelModel::Work::accumulate(const Work &other, int sign) {
@@ -159,10 +206,12 @@ KernelModel::getComputeWork(Operation *op, ArrayRef<Demand::Need> needs) const {
   Work result;
   double each = getInstructionCount(op);
   if (auto sort = dyn_cast<SortOp>(op)) {
+    if (tilingCost)
+      return result;
     // A bitonic network.
     double depth =
         std::log2(getShape(op->getResult(0))[sort.getDimension()] + 1);
-    result.operations = elements * depth * depth * (each + 2 * numResults) / 2;
+    result.operations = elements * depth * depth * (each + 30) / 4;
     return result;
   }
   if (!isa<IndexedOpInterface>(op) || isCooperativeReduction(op)) {
@@ -203,9 +252,16 @@ KernelModel::Work KernelModel::getReadWork(Value value,
     int64_t waste =
         contiguous ? 1 : std::min(motion.stride, kSectorBytes / width);
     double loads = std::max(need.times * share, 1.0);
+    double vectors = motion.stride == 1 ? need.times / lanes : loads;
+    if (!streams.contains(motion.base))
+      result.operations +=
+          vectors * (kAddressOperations + getIndexOperations(motion.base)) /
+          getUnroll();
     streams[motion.base] += loads * width * waste;
     moved += loads * width * waste;
-    result.operations += motion.stride == 1 ? loads / lanes : loads;
+    result.operations +=
+        motion.stride == 1 ? loads / lanes * getAccessesPerVector(value, lanes)
+                           : loads;
     if (isa<AffineDimExpr>(need.position) && getNumElements(value) == elements)
       result.streamedBytes += width;
   }
@@ -262,6 +318,12 @@ static double overlap(double memory, double arithmetic) {
 KernelCost KernelModel::getCost() const {
   KernelCost cost{shape.family, work.dramBytes, work.cacheBytes,
                   work.operations, getRegisters()};
+  if (tilingCost) {
+    cost.threads =
+        llvm::alignTo(std::ceil(tilingCost->threads), tiling.getThreads());
+    cost.operations = cost.operations * tilingCost->repetition +
+                      cost.threads * tilingCost->operations;
+  }
   bool loadsAhead =
       isReducing(shape) || work.streamedBytes * lanes > kVectorBytes;
   cost.registerBudget =
@@ -283,21 +345,46 @@ KernelCost KernelModel::getCost() const {
   return cost;
 }
 
+static FailureOr<KernelCost> getPackCost(PositionSpace &space, PackOp pack,
+                                         const Chip &chip) {
+  KernelCost sum{KernelFamily::Loop};
+  PackCost time;
+  // Each thread finds its member by binary search, and loads its arguments.
+  auto members = pack.getBody().getOps<FusionOp>();
+  double dispatch = 2 + 5 * std::log2(llvm::range_size(members));
+  for (FusionOp member : members) {
+    FailureOr<KernelCost> cost = getKernelCost(space, member, chip);
+    if (failed(cost))
+      return failure();
+    double operations = cost->threads * (dispatch + member.getNumOperands() +
+                                         member.getNumResults());
+    sum.dramBytes += cost->dramBytes;
+    sum.cacheBytes += cost->cacheBytes;
+    sum.operations += cost->operations + operations;
+    sum.registers = std::max(sum.registers, cost->registers);
+    cost->busySeconds += kUnhiddenShare * operations / chip.operationsPerSecond;
+    time += PackCost(*cost, chip);
+  }
+  sum.seconds =
+      chip.launchSeconds +
+      std::max(time.getSeconds(), sum.operations / chip.operationsPerSecond);
+  return sum;
+}
+
 FailureOr<KernelCost> hlogpu::getKernelCost(PositionSpace &space,
                                             Operation *kernel,
                                             const Chip &chip) {
-  SmallVector<Operation *> ops{kernel};
-  ValueRange results = kernel->getResults();
-  auto fusion = dyn_cast<FusionOp>(kernel);
-  if (fusion) {
-    ops = getFusedOps(fusion);
-    results = getReturnedValues(fusion.getBody());
-  }
+  if (auto pack = dyn_cast<PackOp>(kernel))
+    return getPackCost(space, pack, chip);
   StringRef reason;
-  FailureOr<KernelShape> shape = classifyKernel(ops, results, reason);
+  auto fusion = dyn_cast<FusionOp>(kernel);
+  FailureOr<KernelShape> shape =
+      fusion ? classifyKernel(fusion, reason)
+             : classifyKernel(kernel, kernel->getResults(), reason);
   if (failed(shape))
     return failure();
-  DynamicUpdateSliceOp update =
-      fusion && updatesCopy(fusion) ? nullptr : getInPlaceUpdate(ops, results);
-  return KernelModel(space, chip, ops, results, *shape, update).getCost();
+  if (fusion)
+    return KernelModel(space, chip, fusion, *shape).getCost();
+  return KernelModel(space, chip, kernel, kernel->getResults(), *shape)
+      .getCost();
 }

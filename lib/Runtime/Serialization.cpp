@@ -91,7 +91,9 @@ auto getFields(Is<LoopStep> auto &r) {
 auto getFields(Is<BranchStep> auto &r) {
   return std::tie(r.selector, r.branches);
 }
-auto getFields(Is<Step> auto &r) { return std::tie(r.name, r.action); }
+auto getFields(Is<Step> auto &r) {
+  return std::tie(r.name, r.action, r.trafficBytes);
+}
 auto getFields(Is<Kernel> auto &r) {
   return std::tie(r.name, r.cubin, r.ptx, r.bitcode, r.registers, r.sharedBytes,
                   r.spillBytes);
@@ -196,6 +198,12 @@ public:
     readFields(std::tie(kernel.name, kernel.cubin, kernel.bitcode,
                         kernel.registers, kernel.sharedBytes,
                         kernel.spillBytes));
+  }
+
+  void read(Step &step) {
+    if (version > 1)
+      return readFields(getFields(step));
+    readFields(std::tie(step.name, step.action));
   }
 
   void read(Action &action) {

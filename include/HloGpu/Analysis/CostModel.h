@@ -33,7 +33,22 @@ struct KernelCost {
   /// What the work would take if it could use the whole chip, as it can in a
   /// large pack.
   double busySeconds = 0;
+  /// Those that are launched, if the kernel has a tiling.
+  double threads = 0;
 };
+
+/// What a tiling adds to the arithmetic and the accesses of a fusion's ops.
+struct TilingCost {
+  double threads = 0;
+  /// What each of them spends on finding its work and on exchanging values.
+  double operations = 0;
+  /// How often an element is computed, counting further passes and idle lanes.
+  double repetition = 1;
+};
+
+/// Prices the tiling of `fusion`, which iterates over `elements`.
+TilingCost getTilingCost(FusionOp fusion, const KernelShape &shape,
+                         int64_t elements);
 
 /// The cost of one kernel, kept current while producers are fused into it.
 class KernelModel {
@@ -43,10 +58,9 @@ public:
   KernelModel(PositionSpace &space, const Chip &chip, ArrayRef<Operation *> ops,
               ValueRange results, const KernelShape &shape);
 
-  /// As above, but the kernel works in place only for `update`, if for any.
-  KernelModel(PositionSpace &space, const Chip &chip, ArrayRef<Operation *> ops,
-              ValueRange results, const KernelShape &shape,
-              DynamicUpdateSliceOp update);
+  /// Models `fusion`, with its tiling and its buffers if it has them.
+  KernelModel(PositionSpace &space, const Chip &chip, FusionOp fusion,
+              const KernelShape &shape);
 
   /// Adds producers that leave the kernel's shape as it is.
   void add(ArrayRef<Operation *> ops);
@@ -58,6 +72,11 @@ public:
   const Demand &getDemand() const { return demand; }
 
 private:
+  /// The kernel works in place for `update`. Either it or `tiled` may be null.
+  KernelModel(PositionSpace &space, const Chip &chip, ArrayRef<Operation *> ops,
+              ValueRange results, const KernelShape &shape,
+              DynamicUpdateSliceOp update, FusionOp tiled);
+
   /// What one value adds to the kernel's cost, or the sum of that.
   struct Work {
     double dramBytes = 0;
@@ -78,6 +97,7 @@ private:
   Work getReadWork(Value value, ArrayRef<Demand::Need> needs) const;
   SmallVector<double, 4> getLaneShares(ArrayRef<Demand::Need> needs) const;
   double getParallelShare(double threadsToSaturate) const;
+  double getUnroll() const;
   int64_t getRowWords() const;
   int64_t getRegisters() const;
 
@@ -91,6 +111,9 @@ private:
   int64_t numResults;
   /// How often a row kernel goes over each row.
   int64_t rowPasses = 1;
+  /// These are set together.
+  TilingAttr tiling;
+  std::optional<TilingCost> tilingCost;
   Work work, workBefore;
 };
 
@@ -114,10 +137,15 @@ private:
   int64_t registers = 0;
 };
 
-/// Returns the cost of `kernel`, a fusion or a lone op. Fails if no one kernel
-/// can compute it.
+/// Returns the cost of `kernel`: a pack, a fusion or a lone op. Fails if no one
+/// kernel can compute it.
 FailureOr<KernelCost> getKernelCost(PositionSpace &space, Operation *kernel,
                                     const Chip &chip);
+
+/// Tells what the model expects of `kernel`, if anybody listens to remarks of
+/// `category`. `name` is that of its code, if it has any yet.
+void remarkOnCost(Operation *kernel, const Chip &chip, StringRef category,
+                  StringRef name = "");
 
 /// Returns the time of `op`, a step of a program or a whole function. A loop
 /// counts its trips if they are known and one otherwise, and a conditional its

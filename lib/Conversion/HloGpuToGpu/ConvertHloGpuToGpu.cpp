@@ -6,6 +6,7 @@
 
 #include "Assembly/Kernel.h"
 #include "Families/Families.h"
+#include "HloGpu/Analysis/CostModel.h"
 #include "HloGpu/Analysis/Tiling.h"
 #include "HloGpu/Analysis/Traffic.h"
 #include "HloGpu/Conversion/HloGpuToGpu/Passes.h"
@@ -224,6 +225,9 @@ void ConvertHloGpuToGpuPass::runOnOperation() {
     return signalPassFailure();
 
   SmallVector<StringAttr> names = addKernels(module, kernels, launches);
-  for (auto [launch, name, kernel] : llvm::zip_equal(launches, names, kernels))
+  for (auto [launch, name, kernel] :
+       llvm::zip_equal(launches, names, kernels)) {
+    remarkOnCost(launch, *target, getArgument(), name);
     replaceWithLaunch(launch, name, kernel);
+  }
 }

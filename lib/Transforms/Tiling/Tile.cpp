@@ -9,7 +9,6 @@
 #include "HloGpu/Analysis/Tiling.h"
 #include "HloGpu/Dialect/Program.h"
 #include "HloGpu/Transforms/Tiling/Passes.h"
-#include "mlir/IR/Remarks.h"
 
 namespace mlir::hlogpu {
 #define GEN_PASS_DEF_TILEPASS
@@ -19,22 +18,6 @@ namespace mlir::hlogpu {
 using namespace mlir;
 using namespace mlir::hlogpu;
 
-/// Tells what the cost model expects of `fusion`, if anybody listens.
-static void remarkOnCost(FusionOp fusion, const Chip &chip) {
-  auto report = remark::analysis(
-      fusion.getLoc(),
-      remark::RemarkOpts::name("cost").category("hlogpu-tile"));
-  if (!report)
-    return;
-  PositionSpace space(fusion.getContext());
-  FailureOr<KernelCost> cost = getKernelCost(space, fusion, chip);
-  if (succeeded(cost))
-    report << remark::metric("dram_bytes", int64_t(cost->dramBytes))
-           << remark::metric("cache_bytes", int64_t(cost->cacheBytes))
-           << remark::metric("operations", int64_t(cost->operations))
-           << remark::metric("registers", cost->registers);
-}
-
 static LogicalResult tile(FusionOp fusion, const Chip &chip) {
   if (fusion.getTiling() || hasNoElements(fusion))
     return success();
@@ -42,7 +25,7 @@ static LogicalResult tile(FusionOp fusion, const Chip &chip) {
   if (failed(shape))
     return failure();
   fusion.setTilingAttr(chooseTiling(fusion, *shape, chip));
-  remarkOnCost(fusion, chip);
+  remarkOnCost(fusion, chip, "hlogpu-tile");
   return success();
 }
 
