@@ -18,6 +18,8 @@ using namespace mlir::hlogpu;
 /// The words of shared memory for a sort's tile.
 static constexpr int64_t kSortWords = kStaticSharedBytes / kWordBytes;
 static constexpr int64_t kMaxKeyWords = 11;
+/// The most elements that one thread of a merge takes.
+static constexpr int64_t kMaxMergeUnroll = 8;
 /// A scan's warps exchange one slot each, but short rows one for each row.
 static constexpr size_t kMaxGroupScanInputs = 8;
 
@@ -83,12 +85,20 @@ int64_t hlogpu::getRunAlignment(FusionOp fusion, KernelFamily family) {
 
 TilingAttr hlogpu::tileRuns(FusionOp fusion, KernelFamily family,
                             int64_t vector, const Chip &chip) {
-  int64_t threads = kBlockThreads, width = 1;
+  int64_t threads = kBlockThreads, width = 1, unroll = 4;
   vector = std::gcd(vector, getRunAlignment(fusion, family));
   if (family == KernelFamily::Sort) {
     auto sort = getHero<SortOp>(fusion);
     int64_t length = getShape(sort.getResult(0))[sort.getDimension()];
-    if (!hasSortedHalves(sort))
+    // A thread's search costs as much as merging many elements.
+    unroll = 1;
+    if (hasSortedHalves(sort))
+      unroll = std::clamp<int64_t>(
+          llvm::bit_floor<uint64_t>(
+              std::min(length / threads, getNumElements(sort.getResult(0)) /
+                                             (chip.multiprocessors * threads))),
+          1, kMaxMergeUnroll);
+    else
       threads = std::clamp<int64_t>(llvm::PowerOf2Ceil(length) / 4, threads,
                                     kMaxThreadsPerBlock);
   } else if (family == KernelFamily::Scan) {
@@ -102,7 +112,7 @@ TilingAttr hlogpu::tileRuns(FusionOp fusion, KernelFamily family,
       vector /= 2;
   }
   return TilingAttr::get(fusion.getContext(), family, threads, vector, width,
-                         /*unroll=*/family == KernelFamily::Sort ? 1 : 4);
+                         unroll);
 }
 
 LogicalResult hlogpu::verifyRuns(FusionOp fusion, KernelFamily family) {

@@ -6,7 +6,7 @@
 
 #include "Bytecode.h"
 
-#include <array>
+#include "HloGpu/Dialect/HloGpuOps.h"
 
 using namespace mlir;
 using namespace mlir::hlogpu;
@@ -18,16 +18,10 @@ struct Version : DialectVersion {
   uint64_t number;
 };
 
-/// Rewrites the IR under an op from one version to the next. It runs after
-/// reading and before verifying.
-using Upgrade = LogicalResult (*)(Operation *);
-
 } // namespace
 
-/// Entry `i` leads from version `i + 1` to version `i + 2`, so adding one is
-/// what raises the version. docs/compatibility.md says when that is due.
-static constexpr std::array<Upgrade, 0> kUpgrades = {};
-static constexpr uint64_t kVersion = kUpgrades.size() + 1;
+/// docs/compatibility.md says when a change raises this.
+static constexpr uint64_t kVersion = 2;
 
 void HloGpuBytecode::writeVersion(DialectBytecodeWriter &writer) const {
   writer.writeVarInt(kVersion);
@@ -53,12 +47,9 @@ HloGpuBytecode::readVersion(DialectBytecodeReader &reader) const {
   return std::make_unique<Version>(number);
 }
 
-LogicalResult
-HloGpuBytecode::upgradeFromVersion(Operation *root,
-                                   const DialectVersion &version) const {
-  uint64_t number = static_cast<const Version &>(version).number;
-  for (Upgrade upgrade : llvm::drop_begin(kUpgrades, number - 1))
-    if (failed(upgrade(root)))
-      return failure();
-  return success();
+uint64_t hlogpu::getBytecodeVersion(DialectBytecodeReader &reader) {
+  FailureOr<const DialectVersion *> version =
+      reader.getDialectVersion<HloGpuDialect>();
+  return succeeded(version) ? static_cast<const Version *>(*version)->number
+                            : kVersion;
 }

@@ -21,11 +21,10 @@ struct HloGpuBytecode final : BytecodeDialectInterface {
 
   std::unique_ptr<DialectVersion>
   readVersion(DialectBytecodeReader &reader) const override;
-
-  LogicalResult
-  upgradeFromVersion(Operation *root,
-                     const DialectVersion &version) const override;
 };
+
+/// Returns the version of the dialect in the bytecode that is being read.
+uint64_t getBytecodeVersion(DialectBytecodeReader &reader);
 
 } // namespace mlir::hlogpu
 

@@ -4,12 +4,14 @@ add_hlogpu_library(HloGpuDialect
   Collectives.cpp
   ControlOps.cpp
   Decomposition.cpp
+  DeviceCounts.cpp
   Folders.cpp
   GatherScatterOps.cpp
   HloGpuAttrs.cpp
   HloGpuDialect.cpp
   HloGpuOps.cpp
   HloGpuTypes.cpp
+  Idioms.cpp
   Indexing.cpp
   KernelOps.cpp
   LinearAlgebraOps.cpp

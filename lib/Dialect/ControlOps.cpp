@@ -8,6 +8,8 @@
 
 #include "Verification.h"
 
+#include <set>
+
 using namespace mlir;
 using namespace mlir::hlogpu;
 
@@ -37,10 +39,44 @@ LogicalResult ConditionalOp::verifyRegions() {
   return success();
 }
 
+SmallVector<Value> CustomCallOp::getArrays() {
+  return llvm::to_vector(
+      llvm::concat<Value>(ValueRange(getInputs()), ValueRange(getResults())));
+}
+
+SmallVector<ArrayRef<int64_t>> CustomCallOp::getArrayLayouts() {
+  ArrayRef<int64_t> rest = getLayouts();
+  if (rest.empty())
+    return {};
+  return llvm::map_to_vector(getArrays(), [&](Value array) {
+    size_t rank = getShape(array).size();
+    return std::exchange(rest, rest.drop_front(rank)).take_front(rank);
+  });
+}
+
+static LogicalResult verifyLayouts(CustomCallOp op) {
+  if (op.getLayouts().empty())
+    return success();
+  Reporter error(op);
+  int64_t ranks = 0;
+  for (Value array : op.getArrays())
+    ranks += getTensorType(array).getRank();
+  if (failed(verifyCount(error, "dimensions in 'layouts'",
+                         op.getLayouts().size(), ranks)))
+    return failure();
+  for (auto [number, layout] : llvm::enumerate(op.getArrayLayouts()))
+    if (!llvm::equal(llvm::seq<int64_t>(layout.size()),
+                     std::set(layout.begin(), layout.end())))
+      return error("layout ", number, " must list each dimension once");
+  return success();
+}
+
 LogicalResult CustomCallOp::verify() {
   Reporter error(*this);
   if (getTarget().empty())
     return error("has an empty target");
+  if (failed(verifyLayouts(*this)))
+    return failure();
   ArrayRef<int64_t> aliases = getAliases();
   if (failed(verifyPairs(error, "'aliases'", aliases)))
     return failure();

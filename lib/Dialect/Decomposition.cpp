@@ -231,10 +231,9 @@ void Lowering::lower(MatmulOp matmul) {
   Value rhs = view(matmul.getRhs(), matmul.getRhsLayout(), {batch, k, n});
 
   // The whole sum is rounded once.
-  Type element = getElementType(matmul), wide = element;
-  if ((matmul.getBias() || matmul.getAddend()) && isa<FloatType>(element) &&
-      getByteWidth(element) < 4)
-    wide = rewriter.getF32Type();
+  Type element = getElementType(matmul);
+  Type wide =
+      matmul.getBias() || matmul.getAddend() ? getSumType(element) : element;
   Value sum =
       create<DotOp>(RankedTensorType::get(shape, wide), lhs, rhs,
                     DotDimsAttr::get(loc.getContext(), {0}, {2}, {0}, {1}),

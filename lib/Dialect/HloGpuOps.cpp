@@ -6,6 +6,7 @@
 
 #include "HloGpu/Dialect/HloGpuOps.h"
 
+#include "Bytecode.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -67,6 +68,26 @@ static void printGroups(OpAsmPrinter &printer, Operation *, ArrayAttr groups) {
   llvm::interleaveComma(
       groups.getAsRange<DenseI64ArrayAttr>(), printer,
       [&](DenseI64ArrayAttr ids) { printIntegerList(printer, ids); });
+  printer << ']';
+}
+
+/// Parses `[[0, 1], [0]]` into one list, which the arrays' ranks cut again.
+static ParseResult parseLayouts(OpAsmParser &parser,
+                                SmallVectorImpl<int64_t> &layouts) {
+  ArrayAttr lists;
+  if (parseGroups(parser, lists))
+    return failure();
+  for (auto list : lists.getAsRange<DenseI64ArrayAttr>())
+    llvm::append_range(layouts, list.asArrayRef());
+  return success();
+}
+
+static void printLayouts(OpAsmPrinter &printer, CustomCallOp op,
+                         ArrayRef<int64_t>) {
+  printer << '[';
+  llvm::interleaveComma(op.getArrayLayouts(), printer, [&](auto layout) {
+    printIntegerList(printer, layout);
+  });
   printer << ']';
 }
 

@@ -130,19 +130,42 @@ bool hlogpu::hasTiledMember(PackOp pack) {
                       [](FusionOp member) { return bool(member.getTiling()); });
 }
 
+Operation *hlogpu::getCombiner(Region &reducer, unsigned number) {
+  OperandRange results = getReturnedValues(reducer);
+  Operation *op = results[number].getDefiningOp();
+  if (!op || reducer.getNumArguments() != 2 * results.size() ||
+      op->getNumOperands() != 2 || !op->hasTrait<Pointwise>() ||
+      !op->hasOneUse())
+    return nullptr;
+  Value sides[] = {reducer.getArgument(number),
+                   reducer.getArgument(results.size() + number)};
+  if (!sides[0].hasOneUse() || !sides[1].hasOneUse())
+    return nullptr;
+  bool swapped = op->hasTrait<OpTrait::IsCommutative>() &&
+                 llvm::equal(op->getOperands(), llvm::reverse(sides));
+  return swapped || llvm::equal(op->getOperands(), sides) ? op : nullptr;
+}
+
 Operation *hlogpu::getSoleCombiner(Region &reducer) {
-  Block &block = reducer.front();
-  if (block.getNumArguments() != 2 || !llvm::hasNItems(block, 2))
-    return nullptr;
-  Operation *op = &block.front();
-  if (op->getNumOperands() != 2 || !op->hasTrait<Pointwise>() ||
-      !llvm::equal(op->getResults(), getReturnedValues(reducer)))
-    return nullptr;
-  if (llvm::equal(op->getOperands(), block.getArguments()))
-    return op;
-  bool swapped =
-      llvm::equal(op->getOperands(), llvm::reverse(block.getArguments()));
-  return swapped && op->hasTrait<OpTrait::IsCommutative>() ? op : nullptr;
+  bool isSole = llvm::hasNItems(reducer.front(), 2) &&
+                getReturnedValues(reducer).size() == 1;
+  return isSole ? getCombiner(reducer, 0) : nullptr;
+}
+
+Type hlogpu::getSumType(Type type) {
+  bool isNarrow = isa<FloatType>(type) && getByteWidth(type) < 4;
+  return isNarrow ? Float32Type::get(type.getContext()) : type;
+}
+
+SmallVector<Type> hlogpu::getAccumulatorTypes(Region &reducer) {
+  SmallVector<Type> types;
+  for (auto [number, result] : llvm::enumerate(getReturnedValues(reducer))) {
+    Type type = getElementType(result);
+    bool sums =
+        isa_and_present<AddOp, MultiplyOp>(getCombiner(reducer, number));
+    types.push_back(sums ? getSumType(type) : type);
+  }
+  return types;
 }
 
 static std::optional<APInt> getIntegerIdentity(Operation *op,

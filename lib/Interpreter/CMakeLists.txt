@@ -1,4 +1,5 @@
 add_hlogpu_library(HloGpuInterpreter
+  Accumulation.cpp
   Arithmetic.cpp
   Collectives.cpp
   ComplexArithmetic.cpp

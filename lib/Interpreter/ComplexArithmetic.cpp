@@ -44,11 +44,30 @@ static Wide getLogPlusOne(const Wide &z) {
   return {std::log1p(a * (2 + a) + b * b) / 2, std::atan2(b, 1 + a)};
 }
 
+/// Returns the schoolbook product, without the library's rescue of infinities.
+static Wide multiply(const Wide &z, const Wide &w) {
+  return {z.real() * w.real() - z.imag() * w.imag(),
+          z.real() * w.imag() + z.imag() * w.real()};
+}
+
+static Wide multiplyRepeatedly(const Wide &base, int count) {
+  if (count == 1)
+    return base;
+  Wide even = multiplyRepeatedly(multiply(base, base), count / 2);
+  return count % 2 ? multiply(base, even) : even;
+}
+
 static Wide exponentiate(const Wide &base, const Wide &exponent) {
   if (exponent == 0.0L || base == 1.0L)
     return 1;
   if (base == 0.0L && exponent.real() > 0)
     return 0;
+  // numpy multiplies for these exponents.
+  if (long double count = std::abs(exponent.real());
+      exponent.imag() == 0 && count == std::floor(count) && count < 100) {
+    Wide product = multiplyRepeatedly(base, int(count));
+    return exponent.real() < 0 ? 1.0L / product : product;
+  }
   return std::exp(exponent * std::log(base));
 }
 

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "ScalarFunction.h"
+#include "Accumulation.h"
 
 using namespace mlir;
 using namespace mlir::hlogpu;
@@ -111,14 +111,15 @@ static LogicalResult evaluateScatter(ScatterOp op, const Evaluation &e) {
   Indices shape = slices.getWindowShape();
   std::vector<int64_t> targets = slices.getOperandView().enumerate(shape);
   std::vector<int64_t> sources = slices.getWindowsView().enumerate(shape);
-  ScalarFunction body(op.getBody(), e.machine);
-  slices.forEach([&](int64_t slice, bool clamped, int64_t window) {
-    if (clamped)
-      return;
-    for (size_t i = 0; i < targets.size(); ++i)
-      body.combine(e.results, slice + targets[i], updates, window + sources[i]);
-  });
-  return body.getStatus();
+  auto walk = [&](const Accumulation &r) {
+    slices.forEach([&](int64_t slice, bool clamped, int64_t window) {
+      for (size_t i = 0; !clamped && i < targets.size(); ++i)
+        r.body.combine(r.totals, slice + targets[i], r.inputs,
+                       window + sources[i]);
+    });
+  };
+  return accumulate(op.getBody(), e.machine, updates, e.results,
+                    SumPrecision::AtLeastSingle, walk);
 }
 
 void Semantics::addGatherScatterOps() {

@@ -74,8 +74,7 @@ static Word exponentiate(Word base, Word exponent, const Format &format) {
   if (isNegative(exponent, format) && getMagnitude(base, format) != 1)
     return 0;
   Word result = 1;
-  // XLA reads only six bits of the exponent.
-  for (exponent &= 63; exponent != 0; exponent >>= 1, base *= base)
+  for (; exponent != 0; exponent >>= 1, base *= base)
     if (exponent & 1)
       result *= base;
   return result;

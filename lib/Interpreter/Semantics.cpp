@@ -42,16 +42,26 @@ static LogicalResult evaluateMap(MapOp op, const Evaluation &e) {
   return body.getStatus();
 }
 
-static LogicalResult evaluateCustomCall(CustomCallOp op, const Evaluation &e) {
+/// Returns the view of an array of `shape` that is stored in `layout`.
+static View getStoredView(ArrayRef<int64_t> shape, ArrayRef<int64_t> layout) {
+  View view{0, Indices(shape.size())};
+  int64_t stride = 1;
+  for (int64_t dimension : layout)
+    view.strides[dimension] = std::exchange(stride, stride * shape[dimension]);
+  return view;
+}
+
+/// Calls the function on `arrays`, which are the inputs and then the results.
+static LogicalResult call(CustomCallOp op, const Evaluation &e,
+                          SmallVector<Tensor> arrays) {
   size_t numInputs = op.getInputs().size();
-  SmallVector<Tensor> arrays(e.operands.take_front(numInputs));
   // The function finds an aliased input in the memory of its result.
   ArrayRef<int64_t> aliases = op.getAliases();
   for (size_t i = 0; i < aliases.size(); i += 2) {
-    e.result(aliases[i]).assign(arrays[aliases[i + 1]]);
-    arrays[aliases[i + 1]] = e.result(aliases[i]);
+    const Tensor &result = arrays[numInputs + aliases[i]];
+    result.assign(arrays[aliases[i + 1]]);
+    arrays[aliases[i + 1]] = result;
   }
-  llvm::append_range(arrays, e.results);
 
   std::vector<runtime::ArrayType> types;
   std::vector<runtime::CustomCallArgument> arguments;
@@ -65,6 +75,31 @@ static LogicalResult evaluateCustomCall(CustomCallOp op, const Evaluation &e) {
       op.getConfig().value_or("").str(), std::span(arguments).first(numInputs),
       std::span(arguments).subspan(numInputs));
   return status.ok() ? success() : op.emitError(status.message());
+}
+
+static LogicalResult evaluateCustomCall(CustomCallOp op, const Evaluation &e) {
+  size_t numInputs = op.getInputs().size();
+  SmallVector<Tensor> arrays(e.operands.take_front(numInputs));
+  llvm::append_range(arrays, e.results);
+  SmallVector<Tensor> stored = arrays;
+  SmallVector<View> views;
+  for (auto [array, layout] : llvm::zip(stored, op.getArrayLayouts())) {
+    ArrayRef<int64_t> shape = array.getShape();
+    FailureOr<Tensor> copy =
+        Tensor::allocate(op.getLoc(), array.getFormat(), shape);
+    if (failed(copy))
+      return failure();
+    views.push_back(getStoredView(shape, layout));
+    copyBox(shape, array, View::of(shape), *copy, views.back());
+    array = *copy;
+  }
+  if (failed(call(op, e, stored)))
+    return failure();
+  for (size_t i = numInputs; i < views.size(); ++i) {
+    ArrayRef<int64_t> shape = arrays[i].getShape();
+    copyBox(shape, stored[i], views[i], arrays[i], View::of(shape));
+  }
+  return success();
 }
 
 static LogicalResult evaluateReplicaId(ReplicaIdOp, const Evaluation &e) {

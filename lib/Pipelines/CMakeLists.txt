@@ -4,6 +4,7 @@ add_hlogpu_library(HloGpuPipelines
   Explain/Page.cpp
   Explain/Survey.cpp
   Load.cpp
+  Nesting.cpp
   Pipelines.cpp
   Progress.cpp
   Registration.cpp

@@ -68,7 +68,29 @@ struct DumpAfterPass : PassInstrumentation {
   Dumper &dumper;
 };
 
+struct StopBeforePass : PassInstrumentation {
+  explicit StopBeforePass(std::stop_token stop) : stop(std::move(stop)) {}
+
+  void runBeforePass(Pass *pass, Operation *) override {
+    if (stop.stop_requested())
+      signalPassFailure(pass);
+  }
+
+  std::stop_token stop;
+};
+
 } // namespace
+
+void hlogpu::makeStoppable(PassManager &pm, const std::stop_token &stop) {
+  if (!stop.stop_possible())
+    return;
+  pm.addInstrumentation(std::make_unique<StopBeforePass>(stop));
+  pm.getContext()->registerActionHandler(
+      [stop](function_ref<void()> act, const tracing::Action &action) {
+        if (!stop.stop_requested() || !isa<CompileKernelAction>(action))
+          act();
+      });
+}
 
 static KernelFormat chooseFormat(const CompileOptions &options) {
   if (options.runPtxas)
@@ -142,6 +164,7 @@ FailureOr<Compilation> hlogpu::compile(ModuleOp module,
     pm.enableVerifier(kVerifyEachPass);
     if (!options.crashReproducer.empty())
       pm.enableCrashReproducerGeneration(options.crashReproducer);
+    makeStoppable(pm, options.stop);
     if (dumps)
       pm.addInstrumentation(std::make_unique<DumpAfterPass>(dumper));
     if (explainer)

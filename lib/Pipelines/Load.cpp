@@ -10,13 +10,11 @@
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 
 using namespace mlir;
 
 static constexpr uint64_t kMaxFileBytes = uint64_t{8} << 30;
-
-/// MLIR's parser recurses, and has no limit of its own.
-static constexpr int64_t kMaxBracketDepth = 512;
 
 /// Returns whether `text` starts, after its comments, as only MLIR does.
 static bool isMlirText(StringRef text) {
@@ -25,47 +23,13 @@ static bool isMlirText(StringRef text) {
   StringRef word = text.take_while(
       [](char c) { return llvm::isAlnum(c) || StringRef("._-").contains(c); });
   if (word.empty())
-    return !text.empty() && StringRef("\"#!{").contains(text.front());
+    return !text.empty() && StringRef("\"#!{").contains(text.front()) &&
+           !text.starts_with("# ");
   return llvm::is_contained({"module", "builtin.module", "func.func"}, word);
-}
-
-/// Returns the offset of the first bracket in MLIR text that nests too deeply.
-static std::optional<size_t> findDeepBracket(StringRef text) {
-  int64_t depth = 0;
-  for (size_t at = 0; at < text.size(); ++at) {
-    char c = text[at];
-    if (c == '"') {
-      for (++at; at < text.size() && text[at] != '"'; ++at)
-        at += text[at] == '\\';
-    } else if (text.substr(at).starts_with("//")) {
-      at = std::min(text.find_first_of("\r\n", at), text.size());
-    } else if (text.substr(at).starts_with("->")) {
-      ++at;
-    } else if (StringRef(")]}>").contains(c)) {
-      depth = std::max<int64_t>(depth - 1, 0);
-    } else if (StringRef("([{<").contains(c) && ++depth > kMaxBracketDepth) {
-      return at;
-    }
-  }
-  return std::nullopt;
 }
 
 static const llvm::MemoryBuffer &getMainBuffer(llvm::SourceMgr &sourceMgr) {
   return *sourceMgr.getMemoryBuffer(sourceMgr.getMainFileID());
-}
-
-LogicalResult hlogpu::checkNesting(llvm::SourceMgr &sourceMgr,
-                                   MLIRContext *context) {
-  const llvm::MemoryBuffer &buffer = getMainBuffer(sourceMgr);
-  std::optional<size_t> offset =
-      isBytecode(buffer) ? std::nullopt : findDeepBracket(buffer.getBuffer());
-  if (!offset)
-    return success();
-  auto [line, column] = sourceMgr.getLineAndColumn(
-      SMLoc::getFromPointer(buffer.getBufferStart() + *offset));
-  return emitError(FileLineColLoc::get(context, buffer.getBufferIdentifier(),
-                                       line, column))
-         << "brackets nest deeper than the limit of " << kMaxBracketDepth;
 }
 
 StringRef hlogpu::getStableHloAdvice(StringRef contents) {
@@ -98,7 +62,7 @@ static OwningOpRef<ModuleOp> parseMlir(llvm::SourceMgr &sourceMgr,
 
 OwningOpRef<ModuleOp> hlogpu::loadProgram(llvm::SourceMgr &sourceMgr,
                                           MLIRContext *context,
-                                          FallbackAsmResourceMap *resources) {
+                                          const LoadOptions &options) {
   const llvm::MemoryBuffer &buffer = getMainBuffer(sourceMgr);
   if (runtime::isExecutable(buffer.getBuffer())) {
     emitError(FileLineColLoc::get(context, buffer.getBufferIdentifier(), 1, 1),
@@ -108,31 +72,40 @@ OwningOpRef<ModuleOp> hlogpu::loadProgram(llvm::SourceMgr &sourceMgr,
   if (isBytecode(buffer) || isMlirText(buffer.getBuffer()))
     return parseMlir(
         sourceMgr, buffer.getBuffer(),
-        ParserConfig(context, /*verifyAfterParse=*/true, resources));
-  return importHlo(sourceMgr, context);
+        ParserConfig(context, /*verifyAfterParse=*/true, options.resources));
+  return importHlo(sourceMgr, context, options.counts);
+}
+
+std::unique_ptr<llvm::MemoryBuffer>
+hlogpu::makeProgramBuffer(StringRef contents, StringRef name) {
+  contents.consume_front("\xEF\xBB\xBF");
+  return llvm::MemoryBuffer::getMemBufferCopy(contents, name);
 }
 
 std::unique_ptr<llvm::MemoryBuffer>
 hlogpu::readProgramFile(StringRef path, MLIRContext *context) {
+  if (path != "-" && llvm::sys::fs::is_directory(path)) {
+    emitError(UnknownLoc::get(context), "cannot read '")
+        << path << "': it is a folder; name one module's file, which in a dump "
+        << "of XLA's ends with before_optimizations.txt";
+    return nullptr;
+  }
   runtime::Result<std::string> bytes =
       runtime::readFile(path.str(), kMaxFileBytes);
   if (!bytes.ok()) {
     emitError(UnknownLoc::get(context), bytes.status().message());
     return nullptr;
   }
-  StringRef contents = *bytes;
-  contents.consume_front("\xEF\xBB\xBF");
-  return llvm::MemoryBuffer::getMemBufferCopy(contents,
-                                              path == "-" ? "<stdin>" : path);
+  return makeProgramBuffer(*bytes, path == "-" ? "<stdin>" : path);
 }
 
 OwningOpRef<ModuleOp> hlogpu::loadProgram(StringRef path,
                                           llvm::SourceMgr &sourceMgr,
                                           MLIRContext *context,
-                                          FallbackAsmResourceMap *resources) {
+                                          const LoadOptions &options) {
   std::unique_ptr<llvm::MemoryBuffer> buffer = readProgramFile(path, context);
   if (!buffer)
     return nullptr;
   sourceMgr.AddNewSourceBuffer(std::move(buffer), SMLoc());
-  return loadProgram(sourceMgr, context, resources);
+  return loadProgram(sourceMgr, context, options);
 }

@@ -10,7 +10,6 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
 
-#include <cmath>
 #include <csignal>
 
 using namespace mlir;
@@ -107,29 +106,10 @@ void hlogpu::reportExhaustion(StringLiteral tool) {
 // Flags
 //===----------------------------------------------------------------------===//
 
-/// Returns the bytes in `unit`. As for `dd`, K and KiB are 1024, and KB 1000.
-static std::optional<double> getUnitBytes(StringRef unit) {
-  if (unit.empty() || unit == "B")
-    return 1;
-  size_t index = StringRef("KMGT").find(llvm::toUpper(unit.front()));
-  StringRef rest = unit.drop_front();
-  if (index == StringRef::npos || !llvm::is_contained({"", "iB", "B"}, rest))
-    return std::nullopt;
-  return std::pow(rest == "B" ? 1000 : 1024, index + 1);
-}
-
-bool cl::parser<ByteSize>::parse(cl::Option &option, StringRef, StringRef text,
-                                 ByteSize &size) {
-  StringRef digits =
-      text.take_while([](char c) { return llvm::isDigit(c) || c == '.'; });
-  std::optional<double> unit = getUnitBytes(text.drop_front(digits.size()));
-  double number = 0;
-  if (!unit || digits.empty() || !llvm::to_float(digits, number) ||
-      number * *unit >= 0x1p63)
-    return option.error("'" + text +
-                        "' is not a size such as 4096, 512MiB or 1.5GB");
-  size.bytes = static_cast<int64_t>(number * *unit);
-  return false;
+bool CompileFlags::SizeParser::parse(cl::Option &option, StringRef name,
+                                     StringRef text, MemoryLimit &limit) {
+  return parser::parse(option, name, text, limit) ||
+         (limit < 0 && option.error("'" + text + "' is not a size"));
 }
 
 CompileFlags::CompileFlags(cl::OptionCategory &category)
@@ -167,6 +147,28 @@ CompileOptions CompileFlags::getOptions() const {
   options.dumpDirectory = dumpDirectory;
   options.crashReproducer = crashReproducer;
   return options;
+}
+
+DeviceFlags::DeviceFlags(cl::OptionCategory &category)
+    : replicas("replicas",
+               cl::desc("How many replicas run a program that does not say"),
+               cl::value_desc("count"), cl::cat(category)),
+      partitions("partitions", cl::desc("Likewise, how many partitions"),
+                 cl::value_desc("count"), cl::cat(category)) {}
+
+FailureOr<DeviceCounts> DeviceFlags::getCounts(MLIRContext *context) const {
+  constexpr unsigned most = 1 << 16;
+  DeviceCounts counts;
+  for (auto [flag, count] : {std::pair(&replicas, &counts.replicas),
+                             std::pair(&partitions, &counts.partitions)}) {
+    if (flag->getNumOccurrences() == 0)
+      continue;
+    if (*flag == 0 || *flag > most)
+      return emitError(UnknownLoc::get(context), "--")
+             << flag->ArgStr << " must be from 1 to " << most;
+    *count = flag->getValue();
+  }
+  return counts;
 }
 
 void hlogpu::hideLlvmOptions() {

@@ -3,6 +3,7 @@ find_package(Threads REQUIRED)
 add_hlogpu_library(HloGpuRuntime
   Array.cpp
   ArrayFiles.cpp
+  ByteSize.cpp
   Compare.cpp
   Cuda/Api.cpp
   Cuda/Collectives.cpp

@@ -76,21 +76,31 @@ public:
   StagedFile(const StagedFile &) = delete;
   ~StagedFile() { unlink(temporary.c_str()); }
 
-  Status write(std::string_view bytes) {
-    // A file that has no name until it is complete vanishes with a kill.
-    Descriptor unnamed(target.parent_path(), O_TMPFILE | O_WRONLY);
-    if (unnamed.isOpen()) {
-      if (!fill(unnamed, bytes))
-        return getSystemError("write", path);
-      std::string self = "/proc/self/fd/" + std::to_string(unnamed.get());
-      if (linkat(AT_FDCWD, self.c_str(), AT_FDCWD, temporary.c_str(),
-                 AT_SYMLINK_FOLLOW) == 0)
-        return unnamed.finish() ? Status() : getSystemError("write", path);
+  /// A file that has no name yet vanishes with a kill.
+  Status write(std::string_view contents) {
+    bytes = contents;
+    unnamed.emplace(target.parent_path(), O_TMPFILE | O_WRONLY);
+    if (!unnamed->isOpen())
+      return name();
+    return fill(*unnamed) ? Status() : getSystemError("write", path);
+  }
+
+  /// Puts the contents under the temporary name, unless they are there.
+  Status name() {
+    if (!unnamed)
+      return {};
+    std::string self = "/proc/self/fd/" + std::to_string(unnamed->get());
+    bool isWhole = false;
+    if (unnamed->isOpen() &&
+        linkat(AT_FDCWD, self.c_str(), AT_FDCWD, temporary.c_str(),
+               AT_SYMLINK_FOLLOW) == 0) {
+      isWhole = unnamed->finish();
+    } else {
+      Descriptor named(temporary, O_CREAT | O_EXCL | O_WRONLY);
+      isWhole = fill(named) && named.finish();
     }
-    Descriptor named(temporary, O_CREAT | O_EXCL | O_WRONLY);
-    if (!fill(named, bytes) || !named.finish())
-      return getSystemError("write", path);
-    return {};
+    unnamed.reset();
+    return isWhole ? Status() : getSystemError("write", path);
   }
 
   Status commit() {
@@ -101,7 +111,7 @@ public:
 
 private:
   /// Who could not read the older file cannot read this one either.
-  bool fill(const Descriptor &file, std::string_view bytes) const {
+  bool fill(const Descriptor &file) const {
     if (struct stat older; file.isOpen() && stat(target.c_str(), &older) == 0)
       fchmod(file.get(), older.st_mode & 0777);
     return file.writeAll(bytes);
@@ -109,6 +119,8 @@ private:
 
   std::string path;
   std::filesystem::path target, temporary;
+  std::string_view bytes;
+  std::optional<Descriptor> unnamed;
 };
 
 /// Returns the descriptor of this process that `path` stands for, if any. It
@@ -169,10 +181,15 @@ Status writeFiles(std::span<const FileContents> files) {
   std::list<StagedFile> staged;
   std::vector<const FileContents *> streams;
   for (const FileContents &file : files) {
-    if (isStream(file.path))
+    if (isStream(file.path)) {
       streams.push_back(&file);
-    else
-      HLOGPU_TRY(staged.emplace_back(file.path).write(file.bytes));
+      continue;
+    }
+    HLOGPU_TRY(staged.emplace_back(file.path).write(file.bytes));
+    // Each file without a name takes a descriptor.
+    constexpr size_t mostUnnamed = 64;
+    if (staged.size() > mostUnnamed)
+      HLOGPU_TRY(staged.back().name());
   }
   for (const FileContents *file : streams) {
     std::optional<int> own = findOwnDescriptor(file->path);
@@ -181,6 +198,8 @@ Status writeFiles(std::span<const FileContents> files) {
     if (!stream.writeAll(file->bytes))
       return getSystemError("write", file->path);
   }
+  for (StagedFile &file : staged)
+    HLOGPU_TRY(file.name());
   for (StagedFile &file : staged)
     HLOGPU_TRY(file.commit());
   return {};

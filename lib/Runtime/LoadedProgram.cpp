@@ -90,8 +90,9 @@ public:
   }
 
   Status run(std::span<const DeviceAddress> parameters,
-             std::span<const DeviceAddress> results,
-             DeviceAddress scratch) override {
+             std::span<const DeviceAddress> results, DeviceAddress scratch,
+             std::stop_token runStop) override {
+    stop = std::move(runStop);
     auto set = std::ranges::find_if(addressSets, [&](const AddressSet &known) {
       return known.scratch == scratch &&
              std::ranges::equal(known.parameters, parameters) &&
@@ -231,6 +232,8 @@ private:
   Status runBlock(const std::vector<Step> &steps) {
     if (isRecording)
       return issueAll(steps);
+    if (stop.stop_requested())
+      return Status::error("the run was stopped");
     auto &blocks = addressSets.front().blocks;
     if (!blocks.contains(&steps))
       blocks[&steps].segments = recordBlock(steps);
@@ -346,6 +349,7 @@ private:
   bool isBound = false;
   bool isRecording = false;
   bool hasWarned = false;
+  std::stop_token stop;
 };
 
 } // namespace

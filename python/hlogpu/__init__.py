@@ -6,7 +6,7 @@
 from . import _native
 from ._arrays import ArrayType
 from ._compiler import CompileOptions, compile, opt
-from ._errors import CompileError, Error, FileError, HostDeviceWarning, RunError
+from ._errors import CompileError, Error, FileError, HostDeviceWarning, RunError, ShardingWarning
 from ._executable import Executable, load
 from ._jit import Jitted, jit
 
@@ -22,6 +22,7 @@ __all__ = [
     "HostDeviceWarning",
     "Jitted",
     "RunError",
+    "ShardingWarning",
     "compile",
     "jit",
     "load",

@@ -17,27 +17,25 @@ from pathlib import Path
 from . import _native
 from ._errors import Error
 
-DEFAULT_BYTES = 2**31
+DEFAULT_SIZE = "2GiB"
 #: Nothing else in the folder is ever removed.
 ENTRY_NAME = re.compile(r"[0-9a-f]{64}\.entry")
 
 
-def find_folder(setting: bool | str | os.PathLike[str]) -> Path | None:
+def find_folder(setting: bool | str | os.PathLike[str] | None) -> Path | None:
     """Returns the folder that the option `cache` stands for, or None for no cache."""
-    if not isinstance(setting, bool):
-        return Path(setting)
-    named = os.environ.get("HLOGPU_CACHE_DIR")
-    if not setting or named == "":
-        return None
-    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    return Path(named) if named else Path(home, "hlogpu")
+    if setting is True:
+        home = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
+        setting = os.environ.get("HLOGPU_CACHE_DIR", os.path.join(home, "hlogpu"))
+    return Path(os.path.expanduser(setting)) if setting else None
 
 
 def get_limit() -> int:
-    text = os.environ.get("HLOGPU_CACHE_BYTES", str(DEFAULT_BYTES))
-    if not text.isdecimal():
-        raise Error(f"HLOGPU_CACHE_BYTES is {text!r}, and not a count of bytes")
-    return int(text)
+    text = os.environ.get("HLOGPU_CACHE_BYTES", DEFAULT_SIZE)
+    limit = _native.parse_byte_size(text)
+    if limit is None:
+        raise Error(f"HLOGPU_CACHE_BYTES is {text!r}, and not a size such as 4096, 512MiB or 2G")
+    return limit
 
 
 def identify(path: str | os.PathLike[str] | None) -> tuple[str, int, int] | None:
@@ -90,12 +88,15 @@ def read(folder: Path, key: str) -> tuple[_native.Executable, str] | None:
 
 
 def write(folder: Path, key: str, executable: _native.Executable, report: str) -> None:
-    """Adds an entry. A cache that cannot be written costs a warning, and not the result."""
+    """Adds an entry that fits. A cache that cannot be written costs only a warning."""
     limit = get_limit()
     payload = report.encode() + b"\0" + executable.serialize()
+    contents = seal(key, payload) + payload
+    if len(contents) > limit:
+        return
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        _native.write_file(os.fsencode(folder / f"{key}.entry"), seal(key, payload) + payload)
+        _native.write_file(os.fsencode(folder / f"{key}.entry"), contents)
         trim(folder, limit)
     except OSError as error:
         reason = error.strerror or str(error).rpartition(": ")[2]

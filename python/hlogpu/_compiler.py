@@ -23,8 +23,8 @@ class CompileOptions(TypedDict, total=False):
     memory_limit: int | None
     #: The folder with `bin/ptxas` and `nvvm/libdevice`. The default is to search.
     cuda_toolkit: str | os.PathLike[str] | None
-    #: Whether to use the disk cache, or its folder.
-    cache: bool | str | os.PathLike[str]
+    #: Whether to use the disk cache, or its folder. "" and None mean no cache.
+    cache: bool | str | os.PathLike[str] | None
 
 
 def check_options(options: CompileOptions, function: str) -> None:

@@ -24,6 +24,21 @@ class HostDeviceWarning(UserWarning):
     """There is no GPU to run on, so the CPU plays one."""
 
 
+class ShardingWarning(UserWarning):
+    """A function's arrays span several devices, so XLA runs it in place of HloGpu."""
+
+
+@functools.cache
+def announce_xla() -> None:
+    """Warns the first time that it is called."""
+    warnings.warn(
+        "hlogpu.jit compiles for one device, so XLA runs a function whose arrays span several; "
+        "to have HloGpu run each shard, use jax.shard_map(hlogpu.jit(f), ...)",
+        ShardingWarning,
+        stacklevel=1,
+    )
+
+
 @functools.cache
 def announce_host_device() -> None:
     """Warns the first time that it is called."""

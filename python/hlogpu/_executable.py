@@ -135,7 +135,7 @@ class Executable:
         arrays = [to_input(array, type, i, runner.stream) for i, (array, type) in pairs]
         try:
             results = runner.run(arrays)
-        except RunError:
+        except BaseException:
             # Devices that have given up a collective take part in no later one.
             if self.num_devices > 1:
                 self._runners.pop(key, None)

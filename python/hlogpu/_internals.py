@@ -17,8 +17,12 @@ from jax._src.core import NamedAxisEffect, jaxpr_const_args, positional_effects
 from jax._src.interpreters import ad
 from jax._src.interpreters.ad import jvp_jaxpr
 from jax._src.interpreters.batching import batch_jaxpr2
+from jax._src.interpreters.mlir import _lowerings
 from jax._src.interpreters.partial_eval import lower_jaxpr2
-from jax._src.lax.linalg import geqrf_p
+from jax._src.lax.control_flow.conditionals import platform_index_p
+from jax._src.lax.lax import _ragged_dot_general_lower as lower_ragged_dot
+from jax._src.lax.lax import ragged_dot_general_p
+from jax._src.lax.linalg import geqrf_p, ormqr_p
 from jax._src.state.discharge import discharge_state, register_discharge_rule
 from jax.extend.core import Primitive
 from jax.interpreters import mlir
@@ -31,7 +35,11 @@ __all__ = [
     "jaxpr_const_args",
     "jvp_jaxpr",
     "lower_jaxpr2",
+    "lower_ragged_dot",
+    "ormqr_p",
+    "platform_index_p",
     "positional_effects",
+    "ragged_dot_general_p",
 ]
 
 Rule = Callable[..., Any]
@@ -129,6 +137,19 @@ def lower_for(traced: Any, platform: str, rules: Mapping[Primitive, Rule]) -> An
         hoist_constants_as_args=False,
     )
     return traced.lower(lowering_platforms=(platform,), _private_parameters=parameters)
+
+
+def get_portable_rule(primitive: Primitive) -> Rule:
+    rule: Rule = _lowerings[primitive].rule
+    return rule
+
+
+def spans_devices(context: Any) -> bool:
+    """Returns whether XLA may partition what is being lowered."""
+    axes = context.module_context.axis_context
+    if not hasattr(axes, "manual_axes"):
+        return bool(axes.num_devices > 1)
+    return any(size > 1 for name, size in axes.mesh.shape.items() if name not in axes.manual_axes)
 
 
 def lower_inline(

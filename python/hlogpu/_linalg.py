@@ -1,7 +1,7 @@
-"""QR, eigenvalues and singular values as loops of plain array operations.
+"""QR, eigenvalues, singular values and tridiagonal solves as loops of plain array operations.
 
-JAX has these only as calls of LAPACK and cuSOLVER. The loops suit small and batched matrices. They
-form no matrix product, which a GPU might round to TF32.
+JAX has these only as calls of LAPACK and cuSOLVER, or else without pivoting. The loops suit small
+and batched matrices.
 """
 
 from __future__ import annotations
@@ -121,21 +121,31 @@ Rotation = tuple[Array, Array]
 
 
 def find_rotation(alpha: Array, beta: Array, gamma: Array, is_needed: Array) -> Rotation:
-    """Returns the cosines and sines that make `[[alpha, gamma], [gamma*, beta]]` diagonal."""
+    """Returns cosines less 1, and sines, that make `[[alpha, gamma], [gamma*, beta]]` diagonal.
+
+    A small angle's cosine would round up to 1, and lengthen the columns with each rotation.
+    """
     ratio = (beta - alpha) / (2 * jnp.abs(gamma))
     tangent = jnp.copysign(1 / (jnp.abs(ratio) + jnp.hypot(1, ratio)), ratio)
     tangent = jnp.where(is_needed, tangent, 0)
-    cosine = 1 / jnp.sqrt(1 + tangent * tangent)
-    return cosine.astype(gamma.dtype), (tangent * cosine).astype(gamma.dtype) * get_phase(gamma)
+    secant = jnp.sqrt(1 + tangent * tangent)
+    sine = tangent / secant
+    shrinkage = -sine * tangent / (1 + secant)
+    return shrinkage.astype(gamma.dtype), sine.astype(gamma.dtype) * get_phase(gamma)
 
 
-def rotate(matrix: Array, rotation: Rotation) -> Array:
-    """Turns the pairs of columns, and seats them for the next round of a round-robin."""
-    cosine, sine = (part[None, :] for part in rotation)
+def turn(matrix: Array, rotation: Rotation) -> Array:
+    shrinkage, sine = (part[None, :] for part in rotation)
     x, y = jnp.split(matrix, 2, axis=1)
-    x, y = cosine * x - sine.conj() * y, sine * x + cosine * y
+    changes = shrinkage * x - sine.conj() * y, shrinkage * y + sine * x
+    return matrix + jnp.concatenate(changes, axis=1)
+
+
+def seat(matrix: Array) -> Array:
+    """Moves the columns to their places for the next round of a round-robin."""
+    x, y = jnp.split(matrix, 2, axis=1)
     if x.shape[1] == 1:
-        return jnp.concatenate([x, y], axis=1)
+        return matrix
     return jnp.concatenate([x[:, :1], y[:, :1], x[:, 1:-1], y[:, 1:], x[:, -1:]], axis=1)
 
 
@@ -150,14 +160,18 @@ def run_sweeps(
 
     def run_round(_: Array, state: tuple[Array, Array, Array]) -> tuple[Array, Array, Array]:
         a, rotation, is_needed = play(state[0])
-        return a, rotate(state[1], rotation), state[2] | jnp.any(is_needed)
+        return a, seat(turn(state[1], rotation)), state[2] | jnp.any(is_needed)
 
     def sweep(state: tuple[Any, ...]) -> tuple[Any, ...]:
         return *lax.fori_loop(0, n - 1, run_round, (*state[:2], np.False_)), state[3] + 1
 
     state = matrix, jnp.eye(n, dtype=matrix.dtype), np.True_, 0
-    a, vectors, *_ = lax.while_loop(lambda s: s[2] & (s[3] < MAX_SWEEPS), sweep, state)
-    return a, vectors
+    a, vectors, unsettled, _ = lax.while_loop(lambda s: s[2] & (s[3] < MAX_SWEEPS), sweep, state)
+    # A step of Newton and Schulz takes out the rounding errors of the many rotations.
+    multiply = functools.partial(jnp.matmul, precision=lax.Precision.HIGHEST)
+    excess = multiply(vectors.conj().T, vectors) - state[1]
+    vectors -= multiply(vectors, excess) / 2
+    return jnp.where(unsettled, np.nan, a), jnp.where(unsettled, np.nan, vectors)
 
 
 def eigh(
@@ -173,10 +187,16 @@ def eigh(
     def play(a: Array) -> tuple[Array, Rotation, Array]:
         alpha, beta = jnp.split(jnp.diag(a).real, 2)
         gamma = jnp.diag(a, half)
-        size = jnp.maximum(jnp.abs(alpha) + jnp.abs(beta), 1)
-        is_needed = jnp.abs(gamma) > size * float(np.finfo(a.dtype).eps / 2)
+        # Relative to the pair's own size, so that small eigenvalues keep their digits.
+        limits = np.finfo(a.dtype)
+        size = jnp.sqrt(jnp.abs(alpha)) * jnp.sqrt(jnp.abs(beta))
+        negligible = jnp.maximum(size * float(limits.eps), float(limits.tiny / limits.eps))
+        is_needed = jnp.abs(gamma) > negligible
         rotation = find_rotation(alpha, beta, gamma, is_needed)
-        return rotate(rotate(a, rotation).conj().T, rotation), rotation, is_needed
+        # What rounding leaves of `gamma`, or makes asymmetric, no later rotation would remove.
+        a = turn(turn(a, rotation).conj().T, rotation)
+        a = jnp.where(jnp.diag(is_needed, half) | jnp.diag(is_needed, -half), 0, a + a.conj().T) / 2
+        return seat(seat(a).conj().T), rotation, is_needed
 
     a, vectors = run_sweeps(jnp.pad(divide(a, scale), (0, n % 2)), play)
     values = jnp.diag(a).real[:n] * scale
@@ -204,7 +224,7 @@ def svd(
         # Columns that rounding errors have made need not be orthogonal.
         is_needed &= jnp.minimum(alpha, beta) > epsilon**4
         rotation = find_rotation(alpha, beta, gamma, is_needed)
-        return rotate(a, rotation), rotation, is_needed
+        return seat(turn(a, rotation)), rotation, is_needed
 
     a, v = divide(tall, scale), jnp.eye(n, dtype=tall.dtype)
     if n > 1:
@@ -227,7 +247,45 @@ def svd(
     return [values, u, v.conj().T]
 
 
+# Tridiagonal systems
+
+
+def solve_tridiagonal(
+    b: Array, lower: Array, diagonal: Array, upper: Array, *, perturb_singular: bool = False
+) -> Array:
+    """Eliminates with row exchanges, as LAPACK's `gtsv` does. A singular matrix gives NaN."""
+    if b.size == 0:
+        return b
+    # A row is its three entries from the column at hand on, and then its right-hand sides.
+    bands = jnp.stack([lower.at[0].set(0), diagonal, upper.at[-1].set(0)], axis=1)
+    rows = jnp.concatenate([bands, b], axis=1)
+    limits = np.finfo(b.dtype)
+    least_pivot = get_scale(bands) * float(limits.eps)
+
+    def advance(row: Array) -> Array:
+        return jnp.concatenate([row[1:3], jnp.zeros_like(row[:1]), row[3:]])
+
+    def eliminate(row: Array, below: Array) -> tuple[Array, Array]:
+        exchanges = jnp.abs(below[0]) > jnp.abs(row[0])
+        pivot, other = jnp.where(exchanges, below, row), jnp.where(exchanges, row, below)
+        if perturb_singular:
+            raised = get_phase(pivot[0]) * least_pivot.astype(b.dtype)
+            pivot = pivot.at[0].set(jnp.where(jnp.abs(pivot[0]) < least_pivot, raised, pivot[0]))
+        return advance(other - other[0] / pivot[0] * pivot), pivot
+
+    def substitute(later: tuple[Array, Array], row: Array) -> tuple[tuple[Array, Array], Array]:
+        x = (row[3:] - row[1] * later[0] - row[2] * later[1]) / row[0]
+        return (x, later[0]), x
+
+    _, triangle = lax.scan(eliminate, advance(rows[0]), jnp.pad(rows[1:], ((0, 1), (0, 0))))
+    _, x = lax.scan(substitute, (jnp.zeros_like(b[0]),) * 2, triangle, reverse=True)
+    return jnp.where(jnp.any(triangle[:, 0] == 0), np.nan, x)
+
+
 EXPANSIONS = {
+    lax.linalg.tridiagonal_solve_p: lambda lower, diagonal, upper, b, **params: over_batches(
+        solve_tridiagonal
+    )(b, lower, diagonal, upper, **params),
     lax.linalg.qr_p: over_batches(qr),
     geqrf_p: over_batches(lambda matrix: factorize(matrix, pivoting=False)[:2]),
     lax.linalg.householder_product_p: over_batches(multiply_reflectors),

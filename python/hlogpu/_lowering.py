@@ -8,23 +8,34 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import jax
-from jax.extend.core import Primitive
+from jax.extend.core import Primitive, primitives
 from jax.extend.mlir import ir
 from jax.interpreters import mlir
 
-from . import _internals, _linalg
-from ._errors import CompileError
+from . import _blame, _internals, _linalg
 from ._source import Source
 from ._stablehlo import convert_to_hlo
 
 #: JAX lowers for a platform that it does not know by its portable rules, which give plain HLO.
 #: Those for the CPU and for CUDA call libraries of JAX's own.
 PLATFORM = "hlogpu"
-#: The rules for the primitives that have no portable one.
+#: The rules for the primitives that have no portable one, or a weaker one than on the CPU.
 RULES: dict[Primitive, Any] = {
     primitive: mlir.lower_fun(function, multiple_results=primitive.multiple_results)
     for primitive, function in _linalg.EXPANSIONS.items()
 }
+RULES[_internals.ragged_dot_general_p] = _internals.lower_ragged_dot
+# TF32 would leave the result far from orthogonal.
+RULES[_internals.ormqr_p] = jax.default_matmul_precision("highest")(
+    _internals.get_portable_rule(_internals.ormqr_p)
+)
+
+
+def get_rule_as_on(platform: str, primitive: Primitive) -> Any:
+    rule = _internals.get_portable_rule(primitive)
+    return lambda context, *args, **params: rule(
+        context.replace(platforms=(platform,)), *args, **params
+    )
 
 
 def pair_donations(donated: Iterable[tuple[int, Any]], results: Sequence[Any]) -> dict[int, int]:
@@ -103,21 +114,27 @@ def drop_shardings(module: Any) -> None:
 
 
 def lower(
-    jaxpr: Any, name: str, aliases: Mapping[int, int], weights: Sequence[tuple[Any, Any]] = ()
+    jaxpr: Any,
+    name: str,
+    aliases: Mapping[int, int],
+    weights: Sequence[tuple[Any, Any]] = (),
+    platform: str | None = None,
 ) -> Source:
     """Lowers a closed jaxpr with all its arguments. `aliases` maps results to parameters.
 
     `weights` are constants within it, each with its type, that become further parameters.
+    `lax.platform_dependent` takes the branch of `platform`, or else of JAX's default one.
     """
+    platform = platform or {"gpu": "cuda"}.get(jax.default_backend(), jax.default_backend())
+    rules = RULES | {
+        primitive: get_rule_as_on(platform, primitive)
+        for primitive in (_internals.platform_index_p, primitives.cond_p)
+    }
     traced = trace_jaxpr(jaxpr, name, weights)
     try:
-        lowered = _internals.lower_for(traced, PLATFORM, RULES)
+        lowered = _internals.lower_for(traced, PLATFORM, rules)
     except (NotImplementedError, ValueError) as error:
-        raise CompileError(
-            f"{name}: error: the function uses something that HloGpu cannot run, such as a "
-            f"callback, a print or a Pallas kernel; move that outside. JAX says: {error}"
-        ) from error
-
+        raise _blame.for_lowering(name, jaxpr.jaxpr, error) from error
     module = lowered.compiler_ir("stablehlo")
     with module.context:
         drop_shardings(module)

@@ -16,9 +16,9 @@ from jax.extend import core
 from jax.interpreters import mlir, xla
 from jax.interpreters import partial_eval as pe
 
-from . import _internals, _lowering, _native
+from . import _blame, _internals, _lowering, _native
 from ._compiler import CompileOptions, compile_source, get_toolkit
-from ._errors import CompileError, announce_host_device
+from ._errors import CompileError, announce_host_device, announce_xla
 from ._executable import Executable
 
 #: A larger array that the function closes over becomes an operand, and stays out of the HLO text.
@@ -133,14 +133,15 @@ def stage(
 # Compiling and calling
 
 
-def uses_mesh_axis(jaxpr: Any) -> bool:
-    """Returns whether a jaxpr has a collective outside any `shard_map` of its own."""
-    # Some collectives have no effect to show for their axis.
-    return any(isinstance(effect, _internals.NamedAxisEffect) for effect in jaxpr.effects) or any(
-        "axis_name" in eqn.params or any(map(uses_mesh_axis, core.jaxprs_in_params(eqn.params)))
-        for eqn in jaxpr.eqns
-        if eqn.primitive.name != "shard_map"
-    )
+def find_collective(jaxpr: Any) -> str | None:
+    """Returns a primitive of a jaxpr that uses a mesh axis outside any `shard_map` of its own."""
+    for eqn in _blame.walk_equations(jaxpr, lambda eqn: eqn.primitive.name != "shard_map"):
+        is_leaf = not any(True for _ in core.jaxprs_in_params(eqn.params))
+        # Some collectives have no effect to show for their axis.
+        has_effect = any(isinstance(effect, _internals.NamedAxisEffect) for effect in eqn.effects)
+        if is_leaf and (has_effect or "axis_name" in eqn.params):
+            return str(eqn.primitive.name)
+    return None
 
 
 def refuse_unreduced(avals: Iterable[Any], settings: Settings) -> None:
@@ -162,17 +163,26 @@ def find_weights(jaxpr: Any) -> list[tuple[Any, Any]]:
 
 
 def compile_call(
-    jaxpr: Any, settings: Settings, aliases: Sequence[tuple[int, int]], cubins: bool
+    jaxpr: Any,
+    settings: Settings,
+    aliases: Sequence[tuple[int, int]],
+    cubins: bool,
+    platform: str | None = None,
 ) -> Executable:
-    if uses_mesh_axis(jaxpr.jaxpr):
-        raise CompileError(
-            f"{settings.name}: error: the function uses an axis of the shard_map around it; move "
-            "its collectives and axis_index outside. The gradient of a replicated argument is a "
-            "psum too, unless lax.pcast makes it varying first"
+    if collective := find_collective(jaxpr.jaxpr):
+        raise _blame.refuse(
+            settings.name,
+            collective,
+            "the function uses an axis of the shard_map around it; move its collectives and "
+            "axis_index outside. The gradient of a replicated argument is a psum too, unless "
+            "lax.pcast makes it varying first",
         )
     refuse_unreduced(jaxpr.out_avals, settings)
-    source = _lowering.lower(jaxpr, settings.name, dict(aliases), find_weights(jaxpr))
-    return compile_source(source, settings.get_options(), cubins)
+    source = _lowering.lower(jaxpr, settings.name, dict(aliases), find_weights(jaxpr), platform)
+    try:
+        return compile_source(source, settings.get_options(), cubins)
+    except CompileError as error:
+        raise _blame.for_compiling(settings.name, source, error) from None
 
 
 def find_executable(outer: Any, settings: Settings) -> Executable:
@@ -190,19 +200,23 @@ def find_executable(outer: Any, settings: Settings) -> Executable:
     return compile_call(**(calls[0] if calls else empty), cubins=cubins)
 
 
-def lower_call(is_gpu: bool, context: Any, *operands: Any, **params: Any) -> Any:
-    if not is_gpu:
+#: Has the body of a call compiled with what is around it.
+lower_body = mlir.lower_fun(lambda *args, jaxpr, **_: evaluate(jaxpr, args))
+
+
+def lower_call(platform: str, context: Any, *operands: Any, **params: Any) -> Any:
+    # XLA cannot partition a foreign call, and would have each device do all the work.
+    if _internals.spans_devices(context):
+        announce_xla()
+        return lower_body(context, *operands, **params)
+    if platform == "cpu":
         announce_host_device()
-    name, native = params["settings"].name, compile_call(**params, cubins=is_gpu)._native
-    if native.num_devices > 1:
-        raise CompileError(
-            f"{name}: error: the function has a shard_map over {native.num_devices} devices, but "
-            "a call runs on one; call hlogpu.jit within the shard_map, or use hlogpu.compile"
-        )
+    native = compile_call(**params, cubins=platform == "cuda", platform=platform)._native
     for target in native.custom_call_targets:
-        raise CompileError(
-            f"{name}: error: the function makes the custom call {target!r}, "
-            "which only XLA can make; move that outside"
+        raise _blame.refuse(
+            params["settings"].name,
+            "ffi_call",
+            f"only XLA can make the custom call {target!r}; move it outside the function",
         )
     scratch = jax.core.ShapedArray((native.scratch_bytes,), jnp.uint8)
     aliases = {holder: result for result, holder in enumerate(native.holders) if holder is not None}
@@ -218,16 +232,15 @@ def lower_call(is_gpu: bool, context: Any, *operands: Any, **params: Any) -> Any
 
 
 def register_target(platform: str, xla_platform: str) -> None:
-    is_gpu = platform == "cuda"
-    handler, type_id, type_info = _native.get_ffi_target(is_gpu)
+    handler, type_id, type_info = _native.get_ffi_target(platform == "cuda")
     state: Any = {"type_id": type_id, "type_info": type_info}
     jax.ffi.register_ffi_type(f"{call_p.name}_{platform}", state, platform=xla_platform)
     stages = dict.fromkeys(["instantiate", "initialize", "execute"], handler)
     jax.ffi.register_ffi_target(call_p.name, stages, platform=xla_platform)
-    mlir.register_lowering(call_p, functools.partial(lower_call, is_gpu), platform=platform)
+    mlir.register_lowering(call_p, functools.partial(lower_call, platform), platform=platform)
 
 
 register_target("cpu", "cpu")
 register_target("cuda", "CUDA")
 # Within a function that HloGpu compiles, a call is its body.
-_lowering.RULES[call_p] = mlir.lower_fun(lambda *args, jaxpr, **_: evaluate(jaxpr, args))
+_lowering.RULES[call_p] = lower_body

@@ -6,9 +6,9 @@ import os
 import re
 import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
+from . import _native
 from ._errors import CompileError
 
 if TYPE_CHECKING:
@@ -53,9 +53,11 @@ def is_stage(program: object) -> bool:
 
 def read_source(program: Program) -> Source:
     if isinstance(program, os.PathLike):
-        source = Source(
-            Path(program).read_bytes(), os.fsencode(program).decode(errors="backslashreplace")
-        )
+        # A missing file is Python's own exception, and a file named "-" is no standard input.
+        os.stat(program)
+        path = os.fsencode(program)
+        contents = _native.read_program(b"./-" if path == b"-" else path)
+        source = Source(contents, path.decode(errors="backslashreplace"))
     elif isinstance(program, str | bytes):
         contents = program.encode() if isinstance(program, str) else program
         if re.fullmatch(rb"[^\s{}]+\.(hlo|mlir|mlirbc|txt)", contents):

@@ -7,7 +7,7 @@ the batched form of a function.
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import jax
@@ -23,7 +23,6 @@ from ._primitive import (
     is_ref,
     merge,
     prune,
-    refuse_unreduced,
     select,
     stage,
 )
@@ -119,20 +118,10 @@ def number_arrays(avals: Sequence[Any]) -> list[range]:
     return list(itertools.starmap(range, itertools.pairwise(ends)))
 
 
-def walk_types(jaxpr: Any) -> Iterator[Any]:
-    yield from (var.aval for var in jaxpr.invars)
-    for eqn in jaxpr.eqns:
-        yield from (var.aval for var in eqn.outvars)
-        for inner in core.jaxprs_in_params(eqn.params):
-            yield from walk_types(inner)
-
-
 def to_lojax(
     *operands: Any, jaxpr: Any, settings: Settings, aliases: Sequence[tuple[int, int]]
 ) -> list[Any]:
     """Expands hijax primitives, and passes a value of a hijax type as its arrays."""
-    # Since 0.12, JAX expands these into a `shard_map`.
-    refuse_unreduced((aval for aval in walk_types(jaxpr.jaxpr) if aval.is_high), settings)
     ins, outs = number_arrays(jaxpr.in_avals), number_arrays(jaxpr.out_avals)
     pairs = zip(jaxpr.in_avals, operands, strict=True)
     arrays = call_p.bind(

@@ -24,13 +24,13 @@ namespace {
 /// One program in a context of its own, whose diagnostics are kept as text.
 class Session {
 public:
+  Session() = default;
   explicit Session(const Source &source) {
     DialectRegistry registry;
     registerDialects(registry);
     context.appendDialectRegistry(registry);
-    sourceMgr.AddNewSourceBuffer(
-        llvm::MemoryBuffer::getMemBufferCopy(source.bytes, source.name),
-        SMLoc());
+    sourceMgr.AddNewSourceBuffer(makeProgramBuffer(source.bytes, source.name),
+                                 SMLoc());
     module = loadProgram(sourceMgr, &context);
   }
 
@@ -63,6 +63,13 @@ void python::registerAllPasses() {
   registerTransformsPasses();
 }
 
+Result<std::string> python::readProgram(const std::string &path) {
+  Session session;
+  if (auto buffer = readProgramFile(path, &session.context))
+    return buffer->getBuffer().str();
+  return session.getFailure();
+}
+
 static Result<Compilation> runCompiler(const Source &source,
                                        const Options &options, bool explain) {
   Session session(source);
@@ -77,6 +84,7 @@ static Result<Compilation> runCompiler(const Source &source,
   translated.dumpDirectory = options.dumpDirectory;
   translated.pipeline = options.pipeline;
   translated.explain = explain;
+  translated.stop = source.stop;
   translated.sourceMgr = &session.sourceMgr;
   FailureOr<Compilation> compilation = compile(*session.module, translated);
   if (failed(compilation))
@@ -103,6 +111,7 @@ Result<std::string> python::optimizeSource(const Source &source,
                                            bool asHlo) {
   Session session(source);
   PassManager pm(&session.context, ModuleOp::getOperationName());
+  makeStoppable(pm, source.stop);
   if (!session.module ||
       failed(addPasses(pm, pipeline, UnknownLoc::get(&session.context))) ||
       failed(pm.run(*session.module)))

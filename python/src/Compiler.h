@@ -9,12 +9,16 @@
 
 #include "HloGpu/Runtime/Executable.h"
 
+#include <stop_token>
+
 namespace mlir::hlogpu::python {
 
 /// A program in any form that the tools read, and its name in messages.
 struct Source {
   std::string_view bytes;
   std::string name;
+  /// Makes the work on it fail early.
+  std::stop_token stop;
 };
 
 /// The `CompileOptions` that Python sets.
@@ -33,6 +37,9 @@ struct Compiled {
 
 /// Makes the passes known by name. Call it once, before the rest.
 void registerAllPasses();
+
+/// Returns the program in the file `path`, as the tools read it.
+runtime::Result<std::string> readProgram(const std::string &path);
 
 /// The message of a failure is what the tools would print.
 runtime::Result<Compiled> compileSource(const Source &source,

@@ -11,9 +11,11 @@
 #include "Compiler.h"
 #include "DlPack.h"
 #include "FfiHandler.h"
+#include "HloGpu/Runtime/ByteSize.h"
 #include "HloGpu/Runtime/CudaDevice.h"
 #include "HloGpu/Runtime/File.h"
 
+#include <future>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/shared_ptr.h>
@@ -56,6 +58,39 @@ static auto getValue(const char *exception, const Work &work) {
   }();
   check(result.status(), exception);
   return std::move(*result);
+}
+
+/// Does the same for `work` that takes a stop token. It runs on a thread of its
+/// own, so that this one can handle signals, and stops if a handler raises.
+template <typename Work>
+static auto getValueUnlessInterrupted(const char *exception, const Work &work) {
+  bool isInterrupted = false;
+  auto result = [&] {
+    nb::gil_scoped_release release;
+    std::stop_source stop;
+    auto future = std::async(std::launch::async, work, stop.get_token());
+    while (!isInterrupted && future.wait_for(std::chrono::milliseconds(50)) ==
+                                 std::future_status::timeout) {
+      nb::gil_scoped_acquire acquire;
+      isInterrupted = PyErr_CheckSignals() != 0;
+    }
+    stop.request_stop();
+    return future.get();
+  }();
+  if (isInterrupted)
+    throw nb::python_error();
+  check(result.status(), exception);
+  return std::move(*result);
+}
+
+/// Returns what `work` makes of the program in `bytes`.
+template <typename Work, typename... Args>
+static auto workOn(const nb::bytes &bytes, const std::string &name,
+                   const Work &work, const Args &...args) {
+  return getValueUnlessInterrupted(
+      "CompileError", [&, data = view(bytes)](const std::stop_token &stop) {
+        return work({data, name, stop}, args...);
+      });
 }
 
 static nb::list describe(const std::vector<ArrayType> &types) {
@@ -127,24 +162,23 @@ static void defineCompiler(nb::module_ &module) {
       .def_rw("cubins", &Options::cubins);
   module.def("compile", [](const nb::bytes &bytes, const std::string &name,
                            const Options &options) {
-    Source source = {view(bytes), name};
-    Compiled compiled = getValue(
-        "CompileError", [&] { return compileSource(source, options); });
+    Compiled compiled = workOn(bytes, name, compileSource, options);
     return nb::make_tuple(std::move(compiled.executable), compiled.report);
   });
   module.def("explain", [](const nb::bytes &bytes, const std::string &name,
                            const Options &options) {
-    Source source = {view(bytes), name};
-    return toBytes(getValue("CompileError",
-                            [&] { return explainSource(source, options); }));
+    return toBytes(workOn(bytes, name, explainSource, options));
   });
   module.def("optimize", [](const nb::bytes &bytes, const std::string &name,
                             const std::string &pipeline, bool asHlo) {
-    Source source = {view(bytes), name};
-    return toBytes(getValue("CompileError", [&] {
-      return optimizeSource(source, pipeline, asHlo);
-    }));
+    return toBytes(workOn(bytes, name, optimizeSource, pipeline, asHlo));
   });
+  module.def("read_program", [](const nb::bytes &bytes) {
+    std::string path(view(bytes));
+    return toBytes(getValue("CompileError", [&] { return readProgram(path); }));
+  });
+  module.def("parse_byte_size",
+             [](const std::string &text) { return parseByteSize(text); });
   module.def("find_in_toolkit", findInToolkit);
   module.attr("version") = getCompilerVersion();
   module.attr("llvm_version") = getLlvmVersion();
@@ -161,8 +195,10 @@ run(Runner &runner,
     views.push_back(std::move(*view));
   }
   nb::list results;
-  for (const OwnedArray &result :
-       getValue("RunError", [&] { return runner.run(views); }))
+  auto work = [&](const std::stop_token &stop) {
+    return runner.run(views, stop);
+  };
+  for (const OwnedArray &result : getValueUnlessInterrupted("RunError", work))
     results.append(exportArray(result, runner.getGpu()));
   return results;
 }

@@ -151,7 +151,8 @@ Runner::place(std::span<const ArrayView> inputs, size_t rank) {
   return arguments;
 }
 
-Result<std::vector<OwnedArray>> Runner::run(std::span<const ArrayView> inputs) {
+Result<std::vector<OwnedArray>> Runner::run(std::span<const ArrayView> inputs,
+                                            const std::stop_token &stop) {
   HLOGPU_TRY(checkInputs(inputs));
   bool staysOnGpu = std::ranges::any_of(inputs, &ArrayView::isOnGpu);
   std::vector<OwnedArray> results;
@@ -173,7 +174,8 @@ Result<std::vector<OwnedArray>> Runner::run(std::span<const ArrayView> inputs) {
   }));
   HLOGPU_TRY(forEachDevice(devices, [&](size_t rank) -> Status {
     const Arguments &own = *arguments[rank];
-    HLOGPU_TRY(programs[rank]->run(own.parameters, own.results));
+    HLOGPU_TRY(
+        programs[rank]->run(own.parameters, own.results, /*scratch=*/0, stop));
     HLOGPU_TRY(devices[rank]->synchronize());
     for (size_t i = 0; i < results.size(); ++i) {
       size_t size = executable->results[i].type.getByteSize();

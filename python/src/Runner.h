@@ -48,7 +48,7 @@ public:
   /// Leaves `inputs` as they are, donated or not, and waits for the results.
   /// These stay on the GPU if any input is there.
   runtime::Result<std::vector<OwnedArray>>
-  run(std::span<const ArrayView> inputs);
+  run(std::span<const ArrayView> inputs, const std::stop_token &stop);
 
   std::optional<uint32_t> getGpu() const { return gpu; }
 

@@ -115,3 +115,19 @@ func.func @return_from_function() {
   // expected-error @+1 {{failed to verify that it ends a region of a hlogpu op}}
   hlogpu.return
 }
+
+// -----
+
+func.func @custom_call_layout_count(%x: tensor<2x3xf32>) {
+  // expected-error @+1 {{dimensions in 'layouts'}}
+  hlogpu.custom_call "f"(%x) layouts [[0]] : (tensor<2x3xf32>) -> ()
+  return
+}
+
+// -----
+
+func.func @custom_call_layout_repeats(%x: tensor<2x3xf32>) {
+  // expected-error @+1 {{layout 0 must list each dimension once}}
+  hlogpu.custom_call "f"(%x) layouts [[1, 1]] : (tensor<2x3xf32>) -> ()
+  return
+}

@@ -93,6 +93,20 @@ def test_the_least_recently_used_go(is_hit, tmp_path, monkeypatch):
     assert (tmp_path / "notes.entry").exists()
 
 
+def test_an_entry_beyond_the_limit_spares_the_others(is_hit, monkeypatch):
+    is_hit()
+    monkeypatch.setenv("HLOGPU_CACHE_BYTES", "1K")
+    assert [is_hit(fast_math=True), is_hit(fast_math=True), is_hit()] == [False, False, True]
+
+
+def test_ways_to_name_the_folder(is_hit, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert not any(is_hit(cache=nothing) for nothing in ("", "", None, None, False))
+    assert not list(tmp_path.iterdir())
+    assert [is_hit(cache="~/x"), is_hit(cache=tmp_path / "x")] == [False, True]
+
+
 def test_an_unusable_folder_only_warns(is_hit, tmp_path):
     (tmp_path / "file").touch()
     with pytest.warns(UserWarning, match="cannot write to its cache in .*: Not a directory"):

@@ -85,6 +85,15 @@ def test_stages_keep_their_types(stage):
             compile(function, argument)
 
 
+def test_files_are_read_as_the_tools_read_them(tmp_path):
+    marked = b"\xef\xbb\xbf" + hlogpu.opt(SCALE, "cse").encode()
+    (tmp_path / "marked.mlir").write_bytes(marked)
+    for source in (marked, tmp_path / "marked.mlir"):
+        assert hlogpu.compile(source, cubins=False).name == "scale"
+    with pytest.raises(hlogpu.CompileError, match="it is a folder"):
+        hlogpu.compile(tmp_path)
+
+
 def test_a_lowered_library_call_gets_advice():
     jitted, matrix = jax.jit(jnp.linalg.cholesky), 4 * np.eye(3, dtype=np.float32)
     with pytest.raises(hlogpu.CompileError, match=r"potrf_ffi, .* pass jax.jit\(f\).trace"):

@@ -316,22 +316,32 @@ def test_sharded_arguments_are_gathered():
 def test_a_call_runs_on_one_device():
     mesh, spec = jax.sharding.Mesh(jax.devices("cpu"), "i"), jax.P(None, "i")
     spread = functools.partial(jax.shard_map, mesh=mesh, in_specs=spec, out_specs=spec)
-    with pytest.raises(hlogpu.CompileError, match="has a shard_map over 2 devices"):
-        hlogpu.jit(spread(jnp.sin))(X)
-    for function in [
-        lambda x: x * jax.lax.psum(x, "i"),
-        lambda x: x + jax.lax.axis_index("i"),
-        jax.jit(lambda x: jax.lax.ppermute(x, "i", [(0, 1), (1, 0)])),
-    ]:
-        with pytest.raises(hlogpu.CompileError, match="uses an axis of the shard_map around it"):
+    for primitive, function in {
+        "psum": lambda x: x * jax.lax.psum(x, "i"),
+        "axis_index": lambda x: x + jax.lax.axis_index("i"),
+        "ppermute": jax.jit(lambda x: jax.lax.ppermute(x, "i", [(0, 1), (1, 0)])),
+    }.items():
+        with pytest.raises(hlogpu.CompileError, match=f"'{primitive}.*uses an axis of the shard"):
             jax.jit(spread(hlogpu.jit(function)))(X)
+
+
+def test_xla_runs_what_spans_devices():
+    mesh, spec = jax.sharding.Mesh(jax.devices("cpu"), "i"), jax.P(None, "i")
+    x, f = jax.device_put(X, jax.NamedSharding(mesh, spec)), hlogpu.jit(jnp.sin)
+    hlogpu._errors.announce_xla.cache_clear()
+    with pytest.warns(hlogpu.ShardingWarning, match="shard_map") as warnings:
+        assert f(x).sharding.is_equivalent_to(x.sharding, 2)
+        assert_like_jax(jax.shard_map(jnp.sin, mesh=mesh, in_specs=spec, out_specs=spec), X)
+    assert len(warnings) == 1
+    assert not {"all-gather", "custom-call"} & set(get_opcodes(f, x))
+    assert "custom-call" in get_opcodes(f, X)
 
 
 def test_unreduced_results():
     with jax.set_mesh(jax.make_mesh((2,), ("i",), devices=jax.devices("cpu"))):
         terms, x = jax.P(unreduced={"i"}), jax.device_put(X, jax.P(None, "i"))
-        with pytest.raises(hlogpu.CompileError, match="has an unreduced array"):
-            hlogpu.jit(lambda x: jnp.dot(x, x.T, out_sharding=terms))(x)
+        product = hlogpu.jit(lambda x: jnp.dot(x, x.T, out_sharding=terms))(x)
+        assert_same(jax.reshard(product, jax.P()), X @ X.T)
         term = hlogpu.jit(lambda x: jax.lax.pcast(x @ x.T, "i", to="unreduced"))
         product = jax.jit(jax.shard_map(term, out_specs=terms))(x)
         assert_same(jax.reshard(product, jax.P()), X @ X.T)
@@ -416,13 +426,13 @@ def test_errors():
     with pytest.raises(jax.errors.TracerBoolConversionError, match="the argument flag"):
         hlogpu.jit(lambda flag: 1 if flag else 2)(True)
     for function, cause in [
-        (lambda x: jax.debug.print("{}", x), "debug_print"),
-        (lambda x: jax.pure_callback(np.sin, x, x), "[Cc]allback"),
+        (lambda x: jax.debug.print("{}", x), "'debug_print'"),
+        (lambda x: jax.pure_callback(np.sin, x, x), "'pure_callback'"),
         (lambda x: jnp.linalg.eigvals(x[:, :3]), "'eig'"),
-        (lambda x: jax.ffi.ffi_call("elsewhere", x)(x), "elsewhere"),
-        (lambda x: x.astype(jnp.int4), "s4"),
+        (lambda x: jax.ffi.ffi_call("elsewhere", x)(x), "'ffi_call'.*elsewhere"),
+        (lambda x: x.astype(jnp.int4), "'convert_element_type'.*s4"),
     ]:
-        with pytest.raises(hlogpu.CompileError, match=cause):
+        with pytest.raises(hlogpu.CompileError, match=f"^[^']*the primitive {cause}"):
             hlogpu.jit(function)(X)
 
 

@@ -34,6 +34,7 @@ struct Flags {
   cl::opt<std::string> explain{
       "explain", cl::desc("Write a web page on what the compiler did, and why"),
       cl::value_desc("file.html"), cl::cat(category)};
+  DeviceFlags devices{category};
   CompileFlags compile{category};
 };
 
@@ -99,11 +100,12 @@ static runtime::Status write(const Flags &flags,
 static LogicalResult run(const Flags &flags, MLIRContext &context) {
   llvm::SourceMgr sourceMgr;
   DiagnosticPrinter printer(kTool, sourceMgr, &context);
-  if (failed(emitIfFailed(checkPaths(flags), &context)))
+  FailureOr<DeviceCounts> counts = flags.devices.getCounts(&context);
+  if (failed(counts) || failed(emitIfFailed(checkPaths(flags), &context)))
     return failure();
   OwningOpRef<ModuleOp> module =
-      loadProgram(flags.program, sourceMgr, &context);
-  if (!module)
+      loadProgram(flags.program, sourceMgr, &context, {*counts});
+  if (!module || failed(setDeviceCounts(*module, *counts)))
     return failure();
   CompileOptions options = flags.compile.getOptions();
   options.explain = !flags.explain.empty();

@@ -15,6 +15,7 @@
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/Regex.h"
+#include "llvm/Support/Signals.h"
 
 #include <chrono>
 
@@ -74,10 +75,9 @@ struct Outcome {
 /// Runs the user's command on programs.
 class Tester {
 public:
-  Tester(const Flags &flags, StringRef folder)
-      : flags(flags), match(flags.match, llvm::Regex::Newline),
-        file((folder + "/program.mlir").str()),
-        logFile((folder + "/log").str()), timeout(flags.timeout) {}
+  Tester(const Flags &flags, StringRef file, StringRef logFile)
+      : flags(flags), match(flags.match, llvm::Regex::Newline), file(file),
+        logFile(logFile), timeout(flags.timeout) {}
 
   /// Learns how the command fails on the whole program.
   runtime::Status start(StringRef text);
@@ -176,11 +176,17 @@ static runtime::Status reduce(const Flags &flags, ModuleOp module,
   if (flags.output != "-" && fs::equivalent(flags.program, flags.output))
     return runtime::Status::error("the output would overwrite the program '",
                                   flags.program.getValue(), "'");
-  SmallString<128> folder;
-  if (std::error_code error = fs::createUniqueDirectory(kTool, folder))
-    return runtime::Status::error("cannot make a temporary folder: ",
-                                  error.message());
-  llvm::scope_exit cleanUp([&] { (void)fs::remove_directories(folder); });
+  SmallString<128> file, logFile;
+  llvm::scope_exit cleanUp([&] {
+    (void)fs::remove(file);
+    (void)fs::remove(logFile);
+  });
+  for (auto [path, suffix] : {std::pair(&file, "mlir"), {&logFile, "log"}}) {
+    if (std::error_code error = fs::createTemporaryFile(kTool, suffix, *path))
+      return runtime::Status::error("cannot make a temporary file: ",
+                                    error.message());
+    llvm::sys::RemoveFileOnSignal(*path);
+  }
   auto print = [&](ModuleOp program) {
     std::string text;
     llvm::raw_string_ostream os(text);
@@ -190,7 +196,7 @@ static runtime::Status reduce(const Flags &flags, ModuleOp module,
     return text;
   };
 
-  Tester tester(flags, folder);
+  Tester tester(flags, file, logFile);
   HLOGPU_TRY(tester.start(print(module)));
   runtime::Status status;
   bool keepsProgress =
@@ -228,8 +234,8 @@ int main(int argc, char **argv) {
   llvm::SourceMgr sourceMgr;
   DiagnosticPrinter printer(kTool, sourceMgr, &context);
   FallbackAsmResourceMap resources;
-  OwningOpRef<ModuleOp> module =
-      loadProgram(flags.program, sourceMgr, &context, &resources);
+  OwningOpRef<ModuleOp> module = loadProgram(flags.program, sourceMgr, &context,
+                                             {.resources = &resources});
   if (!module)
     return 1;
   return failed(emitIfFailed(reduce(flags, *module, resources), &context));

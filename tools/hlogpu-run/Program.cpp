@@ -10,13 +10,12 @@
 #include "HloGpu/Runtime/ArrayFiles.h"
 #include "HloGpu/Runtime/RandomInputs.h"
 #include "HloGpu/Target/RuntimeTypes.h"
-#include "mlir/IR/Verifier.h"
 
 using namespace mlir;
 using namespace mlir::hlogpu;
 
 FailureOr<Program> Program::load(StringRef path, llvm::SourceMgr &sourceMgr,
-                                 MLIRContext *context) {
+                                 MLIRContext *context, DeviceCounts hints) {
   std::unique_ptr<llvm::MemoryBuffer> file = readProgramFile(path, context);
   if (!file)
     return failure();
@@ -35,7 +34,7 @@ FailureOr<Program> Program::load(StringRef path, llvm::SourceMgr &sourceMgr,
   }
 
   sourceMgr.AddNewSourceBuffer(std::move(file), SMLoc());
-  program.module = loadProgram(sourceMgr, context);
+  program.module = loadProgram(sourceMgr, context, {hints});
   if (!program.module)
     return failure();
   FailureOr<func::FuncOp> entry = getEntry(*program.module);
@@ -61,20 +60,19 @@ uint32_t Program::getNumDevices() const {
          (module ? getReplicaCount(getModule()) : executable.replicas);
 }
 
-LogicalResult Program::setReplicas(uint32_t count, const Twine &origin) {
-  uint32_t stated = getNumDevices() / getNumPartitions();
-  if (count == stated)
-    return success();
-  auto attribute = loc.getContext()
-                       ->getOrLoadDialect<HloGpuDialect>()
-                       ->getReplicaCountAttrHelper();
-  if (!module || attribute.isAttrPresent(getModule()))
+LogicalResult Program::setCounts(DeviceCounts counts, StringRef origin) {
+  if (module)
+    return setDeviceCounts(getModule(), counts, origin);
+  if (counts.partitions && counts.partitions != executable.partitions)
+    return emitError(loc, "--partitions asks for ")
+           << *counts.partitions << " partitions, but the program has "
+           << executable.partitions;
+  if (counts.replicas && counts.replicas != executable.replicas &&
+      counts.replicas != getNumDevices())
     return emitError(loc, origin)
-           << " asks for " << count << " replicas, but the program has "
-           << stated;
-  attribute.setAttr(getModule(),
-                    Builder(loc.getContext()).getI64IntegerAttr(count));
-  return verify(getModule());
+           << " asks for " << *counts.replicas
+           << " replicas, but the program has " << executable.replicas;
+  return success();
 }
 
 FailureOr<DeviceArrays> Program::readInputs(ArrayRef<std::string> paths) const {

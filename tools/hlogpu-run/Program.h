@@ -20,7 +20,7 @@ class Program {
 public:
   /// Reads `path`, or standard input if that is "-", into `sourceMgr`.
   static FailureOr<Program> load(StringRef path, llvm::SourceMgr &sourceMgr,
-                                 MLIRContext *context);
+                                 MLIRContext *context, DeviceCounts hints);
 
   /// Returns null for an executable.
   ModuleOp getModule() const { return module.get(); }
@@ -30,7 +30,7 @@ public:
 
   /// Sets the number of replicas if the program states none, and otherwise
   /// checks it. `origin` names where the number is from.
-  LogicalResult setReplicas(uint32_t count, const Twine &origin);
+  LogicalResult setCounts(DeviceCounts counts, StringRef origin);
 
   FailureOr<DeviceArrays> readInputs(ArrayRef<std::string> paths) const;
   DeviceArrays drawInputs(uint64_t seed) const;

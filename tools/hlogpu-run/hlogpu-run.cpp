@@ -50,9 +50,7 @@ struct Flags {
   cl::opt<std::string> outputDirectory{
       "output-dir", cl::desc("Write the results here, as 0.npy, 1.npy, ..."),
       cl::value_desc("folder"), cl::cat(category)};
-  cl::opt<unsigned> replicas{
-      "replicas", cl::desc("How many replicas run; arrays get a leading axis"),
-      cl::value_desc("count"), cl::cat(category)};
+  DeviceFlags devices{category};
   cl::opt<Tolerance> compare{
       "compare", cl::desc("Hold the results against the interpreter's"),
       cl::ValueOptional, cl::cat(category),
@@ -99,7 +97,7 @@ private:
   }
   Status setUp(const std::string &mpiModule);
   Status chooseDevice();
-  LogicalResult countDevices(Program &program);
+  LogicalResult countDevices(Program &program, DeviceCounts counts);
   FailureOr<Execution> runInterpreter(Program &program,
                                       const DeviceArrays &inputs);
   FailureOr<Execution> runCompiled(Program &program,
@@ -114,6 +112,7 @@ private:
   llvm::SourceMgr sourceMgr;
   DiagnosticPrinter printer;
   DeviceKind device = flags.device;
+  Tolerance tolerance = flags.compare;
   CompileOptions options = flags.compile.getOptions();
   runtime::CustomCallRegistry customCalls;
   std::unique_ptr<runtime::Job> job;
@@ -154,21 +153,13 @@ Status Runner::setUp(const std::string &mpiModule) {
   return {};
 }
 
-LogicalResult Runner::countDevices(Program &program) {
-  constexpr unsigned kMostReplicas = 1 << 16;
-  uint32_t partitions = program.getNumPartitions();
-  if (flags.replicas.getNumOccurrences() != 0) {
-    if (flags.replicas == 0 || flags.replicas > kMostReplicas)
-      return emitError(loc, "--replicas must be from 1 to ") << kMostReplicas;
-    // For a partitioned program, the length of the leading axis will do too.
-    if (flags.replicas != program.getNumDevices() &&
-        failed(program.setReplicas(flags.replicas, "--replicas")))
-      return failure();
-  } else if (job && job->getSize() % partitions == 0 &&
-             failed(
-                 program.setReplicas(job->getSize() / partitions, "mpirun"))) {
+LogicalResult Runner::countDevices(Program &program, DeviceCounts counts) {
+  if (failed(program.setCounts(counts, "--replicas")))
     return failure();
-  }
+  uint32_t partitions = program.getNumPartitions();
+  if (!counts.replicas && job && job->getSize() % partitions == 0 &&
+      failed(program.setCounts({job->getSize() / partitions}, "mpirun")))
+    return failure();
   if (job && job->getSize() != program.getNumDevices())
     return emitError(loc, "mpirun started ")
            << job->getSize() << " processes for " << program.getNumDevices()
@@ -185,6 +176,17 @@ FailureOr<Execution> Runner::runInterpreter(Program &program,
   return Execution{std::move(*results), "the interpreter"};
 }
 
+static bool allowsTf32(const runtime::Executable &executable) {
+  bool allows = false;
+  (void)runtime::walkActions<runtime::MatmulStep>(
+      executable.steps, [&](const runtime::MatmulStep &step) {
+        allows |= step.allowTf32 && runtime::getPartType(step.operandType) ==
+                                        runtime::ElementType::F32;
+        return Status();
+      });
+  return allows;
+}
+
 FailureOr<Execution> Runner::runCompiled(Program &program,
                                          const DeviceArrays &inputs) {
   FailureOr<Compilation> compilation = [&] {
@@ -193,6 +195,9 @@ FailureOr<Execution> Runner::runCompiled(Program &program,
   }();
   if (failed(compilation))
     return failure();
+  if (device == DeviceKind::Cuda && tolerance == Tolerance::Close &&
+      allowsTf32(compilation->executable))
+    tolerance = Tolerance::CloseAfterTf32;
   bool speaks = !job || job->getRank() == 0;
   if (speaks && flags.summarizes())
     printCompilation(llvm::outs(), *compilation);
@@ -234,7 +239,7 @@ LogicalResult Runner::deliver(Program &program, const DeviceArrays &inputs,
     FailureOr<Execution> reference = runInterpreter(program, inputs);
     if (failed(reference) ||
         failed(check(
-            compareResults(execution.results, reference->results, flags.compare)
+            compareResults(execution.results, reference->results, tolerance)
                 .within("the interpreter disagrees"))))
       return failure();
     if (flags.summarizes())
@@ -254,11 +259,15 @@ LogicalResult Runner::deliver(Program &program, const DeviceArrays &inputs,
 }
 
 LogicalResult Runner::run(const std::string &mpiModule) {
-  if (failed(check(setUp(mpiModule))))
+  FailureOr<DeviceCounts> counts = flags.devices.getCounts(loc.getContext());
+  if (failed(counts) || failed(check(setUp(mpiModule))))
     return failure();
+  DeviceCounts hints = *counts;
+  if (job && !hints.replicas)
+    hints.replicas = job->getSize() / hints.partitions.value_or(1);
   FailureOr<Program> program =
-      Program::load(flags.program, sourceMgr, loc.getContext());
-  if (failed(program) || failed(countDevices(*program)))
+      Program::load(flags.program, sourceMgr, loc.getContext(), hints);
+  if (failed(program) || failed(countDevices(*program, *counts)))
     return failure();
   bool interprets = device == DeviceKind::Interpreter;
   if (!program->getModule() && (interprets || flags.compares()))

@@ -22,9 +22,10 @@ enum class Translation { Import, Export };
 } // namespace
 
 static LogicalResult importText(llvm::SourceMgr &sourceMgr,
-                                MLIRContext &context, raw_ostream &os) {
-  OwningOpRef<ModuleOp> module = hlogpu::importHlo(sourceMgr, &context);
-  if (!module)
+                                MLIRContext &context, raw_ostream &os,
+                                hlogpu::DeviceCounts counts) {
+  OwningOpRef<ModuleOp> module = hlogpu::importHlo(sourceMgr, &context, counts);
+  if (!module || failed(hlogpu::setDeviceCounts(*module, counts)))
     return failure();
   module->print(os, OpPrintingFlags().assumeVerified());
   return success();
@@ -32,12 +33,16 @@ static LogicalResult importText(llvm::SourceMgr &sourceMgr,
 
 static LogicalResult exportText(llvm::SourceMgr &sourceMgr,
                                 MLIRContext &context, raw_ostream &os,
+                                hlogpu::DeviceCounts counts,
                                 hlogpu::ExportOptions options) {
   DialectRegistry registry;
   hlogpu::registerDialects(registry);
   context.appendDialectRegistry(registry);
-  OwningOpRef<ModuleOp> module = hlogpu::loadProgram(sourceMgr, &context);
-  return module ? hlogpu::exportHlo(*module, os, options) : failure();
+  OwningOpRef<ModuleOp> module =
+      hlogpu::loadProgram(sourceMgr, &context, {counts});
+  if (!module || failed(hlogpu::setDeviceCounts(*module, counts)))
+    return failure();
+  return hlogpu::exportHlo(*module, os, options);
 }
 
 int main(int argc, char **argv) {
@@ -59,6 +64,7 @@ int main(int argc, char **argv) {
       "portable", cl::cat(category),
       cl::desc("Export what XLA can compile: fusions as calls, and "
                "collectives without a start and a done"));
+  hlogpu::DeviceFlags devices(category);
   cl::HideUnrelatedOptions(category);
   registerAsmPrinterCLOptions();
   hlogpu::setVersionPrinter();
@@ -73,15 +79,17 @@ int main(int argc, char **argv) {
   }
   std::unique_ptr<llvm::MemoryBuffer> input =
       hlogpu::readProgramFile(inputPath, &context);
-  if (!input)
+  FailureOr<hlogpu::DeviceCounts> counts = devices.getCounts(&context);
+  if (!input || failed(counts))
     return 1;
   sourceMgr.AddNewSourceBuffer(std::move(input), SMLoc());
 
   std::string text;
   llvm::raw_string_ostream os(text);
   if (failed(translation == Translation::Import
-                 ? importText(sourceMgr, context, os)
-                 : exportText(sourceMgr, context, os, {.portable = portable})))
+                 ? importText(sourceMgr, context, os, *counts)
+                 : exportText(sourceMgr, context, os, *counts,
+                              {.portable = portable})))
     return 1;
   return failed(hlogpu::emitIfFailed(
       hlogpu::runtime::writeFile(outputPath, text), &context));

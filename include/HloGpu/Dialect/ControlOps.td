@@ -142,6 +142,9 @@ def HloGpu_CustomCallOp : HloGpu_Op<"custom_call",
     overwrites. Since a call need not have inputs, it lists its control
     predecessors itself, with `after`.
 
+    The function gets row-major arrays, unless `layouts` lists the dimensions of
+    each input and then of each result from minor to major.
+
     ```mlir
     %y = hlogpu.custom_call "scale"(%x) config "2.5" schedule earliest
         : (tensor<8xf32>) -> tensor<8xf32>
@@ -150,13 +153,22 @@ def HloGpu_CustomCallOp : HloGpu_Op<"custom_call",
   let arguments = (ins StrAttr:$target, Variadic<HloGpu_Tensor>:$inputs,
       Variadic<HloGpu_Tensor>:$predecessors, OptionalAttr<StrAttr>:$config,
       DefaultValuedAttr<HloGpu_Placement, "Placement::Any">:$schedule,
-      UnitAttr:$side_effect, HloGpu_OptionalDims:$aliases);
+      UnitAttr:$side_effect, HloGpu_OptionalDims:$aliases,
+      HloGpu_ListSince<2>:$layouts);
   let results = (outs Variadic<HloGpu_Tensor>:$results);
   let assemblyFormat = [{
     $target `(` $inputs `)`
     (`after` `[` $predecessors^ `:` type($predecessors) `]`)?
     (`config` $config^)? (`schedule` $schedule^)? (`side_effect` $side_effect^)?
-    (`aliases` $aliases^)? attr-dict `:` functional-type($inputs, results)
+    (`aliases` $aliases^)? (`layouts` custom<Layouts>($layouts)^)? attr-dict
+    `:` functional-type($inputs, results)
+  }];
+  let extraClassDeclaration = [{
+    /// Returns the inputs, and then the results.
+    ::llvm::SmallVector<::mlir::Value> getArrays();
+
+    /// Returns the layout of each of those, or nothing without `layouts`.
+    ::llvm::SmallVector<::llvm::ArrayRef<int64_t>> getArrayLayouts();
   }];
   let hasVerifier = 1;
 }

@@ -58,6 +58,11 @@ inline OperandRange getReturnedValues(Region &region) {
   return region.front().getTerminator()->getOperands();
 }
 
+/// Returns the binary op that gives result `number` of `reducer` from that
+/// accumulator and that element, if nothing else in `reducer` touches the
+/// three. A commutative op may take them in either order. Otherwise null.
+Operation *getCombiner(Region &reducer, unsigned number);
+
 /// Returns the op if all that `reducer` does is apply one binary op to its two
 /// arguments, in either order for a commutative op. Otherwise null.
 Operation *getSoleCombiner(Region &reducer);
@@ -66,6 +71,14 @@ Operation *getSoleCombiner(Region &reducer);
 /// is add, multiply, minimum, maximum, and, or or xor. Otherwise null. That of
 /// a floating-point sum is -0.
 DenseElementsAttr getIdentity(Operation *combiner);
+
+/// Returns the type in which elements of `type` are summed or multiplied. That
+/// is f32 for narrower floats, in which a long sum would stall.
+Type getSumType(Type type);
+
+/// Returns the element type in which each accumulator of `reducer` is kept: the
+/// sum type for a plain sum or product, and otherwise its own.
+SmallVector<Type> getAccumulatorTypes(Region &reducer);
 
 /// Returns the buffer assigned to `value`, or null before buffer assignment.
 /// `value` is defined in a step block.

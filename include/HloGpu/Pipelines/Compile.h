@@ -8,39 +8,53 @@
 #define HLOGPU_PIPELINES_COMPILE_H
 
 #include "HloGpu/Analysis/Chip.h"
+#include "HloGpu/Dialect/DeviceCounts.h"
 #include "HloGpu/Pipelines/Report.h"
 #include "HloGpu/Runtime/Executable.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"
 #include "llvm/Support/SourceMgr.h"
 
+#include <stop_token>
+
 namespace mlir {
 class FallbackAsmResourceMap;
+class PassManager;
 } // namespace mlir
 
 namespace mlir::hlogpu {
 
+struct LoadOptions {
+  /// For HLO text whose header is silent on them; see `inferDeviceCounts`.
+  DeviceCounts counts = {};
+  /// Gets the external resources of MLIR, such as a reproducer's pipeline.
+  FallbackAsmResourceMap *resources = nullptr;
+};
+
 /// Returns the verified module in the main buffer of `sourceMgr`, which holds
 /// HLO text, MLIR text or MLIR bytecode. Otherwise reports an error and returns
-/// null. `context` needs the dialects of `registerDialects`. `resources` gets
-/// the external resources of MLIR, such as a crash reproducer's pipeline.
+/// null. `context` needs the dialects of `registerDialects`.
 OwningOpRef<ModuleOp> loadProgram(llvm::SourceMgr &sourceMgr,
                                   MLIRContext *context,
-                                  FallbackAsmResourceMap *resources = nullptr);
+                                  const LoadOptions &options = {});
 
 /// Does the same for the file `path`, or for standard input if that is "-".
 /// The text becomes the main buffer of `sourceMgr`, which has none yet.
 OwningOpRef<ModuleOp> loadProgram(StringRef path, llvm::SourceMgr &sourceMgr,
                                   MLIRContext *context,
-                                  FallbackAsmResourceMap *resources = nullptr);
+                                  const LoadOptions &options = {});
+
+/// Returns a copy of `contents` without a byte-order mark.
+std::unique_ptr<llvm::MemoryBuffer> makeProgramBuffer(StringRef contents,
+                                                      StringRef name);
 
 /// Returns the contents of the file `path`, or of standard input if that is
 /// "-", without a byte-order mark. Otherwise reports an error and returns null.
 std::unique_ptr<llvm::MemoryBuffer> readProgramFile(StringRef path,
                                                     MLIRContext *context);
 
-/// Reports an error if the main buffer of `sourceMgr` is MLIR text whose
-/// brackets nest so deeply that MLIR's parser might run out of stack.
+/// Reports an error if the main buffer of `sourceMgr` is MLIR text that
+/// nests so deeply that MLIR might run out of stack.
 LogicalResult checkNesting(llvm::SourceMgr &sourceMgr, MLIRContext *context);
 
 /// Returns how to convert `contents` if they look like StableHLO, or nothing.
@@ -71,7 +85,13 @@ struct CompileOptions {
   /// If set, the file that gets the IR and the pipeline when a pass crashes or
   /// fails, for `hlogpu-opt --run-reproducer`.
   std::string crashReproducer;
+  /// See `makeStoppable`.
+  std::stop_token stop;
 };
+
+/// Makes `pm` fail before its next pass or kernel once `stop` is requested. If
+/// it can be, this replaces the action handler of the context.
+void makeStoppable(PassManager &pm, const std::stop_token &stop);
 
 struct Compilation {
   runtime::Executable executable;

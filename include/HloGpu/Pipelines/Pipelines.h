@@ -8,6 +8,7 @@
 #define HLOGPU_PIPELINES_PIPELINES_H
 
 #include "HloGpu/Conversion/GpuToCubin/Passes.h"
+#include "HloGpu/Transforms/Utils/MemoryLimit.h"
 #include "mlir/Pass/PassOptions.h"
 
 namespace mlir::hlogpu {
@@ -20,11 +21,11 @@ struct OptimizeOptions : PassPipelineOptions<OptimizeOptions> {
   Option<bool> fastMath{*this, "fast-math",
                         llvm::cl::desc("Allow rewrites that change rounding"),
                         llvm::cl::init(false)};
-  Option<int64_t> memoryLimit{
+  Option<MemoryLimit> memoryLimit{
       *this, "memory-limit",
       llvm::cl::desc(
           "The most bytes that temporaries may take; no limit if negative"),
-      llvm::cl::init(-1)};
+      llvm::cl::init(MemoryLimit())};
 };
 
 /// The options of `hlogpu-to-cubin`.

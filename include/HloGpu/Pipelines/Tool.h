@@ -8,29 +8,9 @@
 #define HLOGPU_PIPELINES_TOOL_H
 
 #include "HloGpu/Pipelines/Compile.h"
+#include "HloGpu/Transforms/Utils/MemoryLimit.h"
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/Support/CommandLine.h"
-
-namespace mlir::hlogpu {
-/// A count of bytes, which a flag spells like "4096", "512K" or "1.5GB".
-struct ByteSize {
-  int64_t bytes = 0;
-};
-} // namespace mlir::hlogpu
-
-template <>
-class llvm::cl::parser<mlir::hlogpu::ByteSize>
-    : public basic_parser<mlir::hlogpu::ByteSize> {
-public:
-  using basic_parser::basic_parser;
-  bool parse(Option &option, StringRef name, StringRef text,
-             parser_data_type &size);
-  StringRef getValueName() const override { return "bytes"; }
-  void printOptionDiff(const Option &option, parser_data_type, const OptVal &,
-                       size_t width) const {
-    printOptionNoValue(option, width);
-  }
-};
 
 namespace mlir::hlogpu {
 
@@ -69,11 +49,29 @@ public:
 private:
   llvm::cl::opt<std::string> chip;
   llvm::cl::opt<bool> fastMath;
-  llvm::cl::opt<ByteSize> memoryLimit;
+  /// Unlike a pass, a tool has no use for a negative limit.
+  struct SizeParser : llvm::cl::parser<MemoryLimit> {
+    using parser::parser;
+    bool parse(llvm::cl::Option &option, StringRef name, StringRef text,
+               MemoryLimit &limit);
+  };
+  llvm::cl::opt<MemoryLimit, false, SizeParser> memoryLimit;
   llvm::cl::opt<bool> lineInfo;
   llvm::cl::opt<std::string> toolkit;
   llvm::cl::opt<std::string> dumpDirectory;
   llvm::cl::opt<std::string> crashReproducer;
+};
+
+/// The flags `--replicas` and `--partitions`.
+class DeviceFlags {
+public:
+  explicit DeviceFlags(llvm::cl::OptionCategory &category);
+
+  /// Returns what the command line asks for, or reports why that cannot be.
+  FailureOr<DeviceCounts> getCounts(MLIRContext *context) const;
+
+private:
+  llvm::cl::opt<unsigned> replicas, partitions;
 };
 
 /// Makes a lack of memory, and a limit on the size of files, ordinary errors of

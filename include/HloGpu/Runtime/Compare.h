@@ -24,6 +24,8 @@ enum class Tolerance {
   /// the wanted values that are finite and not 0, and `t` is 4e-2 for bf16,
   /// 1e-2 for f16, 1e-4 for f32 and 1e-9 for f64.
   Close,
+  /// The same with `t` at least 1e-2, since TF32 has the digits of f16.
+  CloseAfterTf32,
 };
 
 /// Bounds `|got - want| / |want|` in the 2-norm over an array's finite floats,

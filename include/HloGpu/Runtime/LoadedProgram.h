@@ -9,6 +9,8 @@
 
 #include "HloGpu/Runtime/Device.h"
 
+#include <stop_token>
+
 namespace mlir::hlogpu::runtime {
 
 /// An executable with its kernels, constants and temporaries on one device. The
@@ -37,10 +39,11 @@ public:
   /// Queues one run on arrays that are already on the device. A result that a
   /// donated parameter holds must have that parameter's address. `scratch`
   /// counts only with `Scratch::Callers`. Runs are cheapest on addresses that a
-  /// recent run had, because they then replay what that one recorded.
+  /// recent run had, because they then replay what that one recorded. `stop`
+  /// makes the run fail before its next block of steps.
   virtual Status run(std::span<const DeviceAddress> parameters,
                      std::span<const DeviceAddress> results,
-                     DeviceAddress scratch = 0) = 0;
+                     DeviceAddress scratch = 0, std::stop_token stop = {}) = 0;
 };
 
 } // namespace mlir::hlogpu::runtime

@@ -7,6 +7,7 @@
 #ifndef HLOGPU_TARGET_HLOTEXT_H
 #define HLOGPU_TARGET_HLOTEXT_H
 
+#include "HloGpu/Dialect/DeviceCounts.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"
 #include "llvm/Support/SourceMgr.h"
@@ -14,9 +15,10 @@
 namespace mlir::hlogpu {
 
 /// Returns the verified module for the HLO text in the main buffer of
-/// `sourceMgr`, or reports a located error and returns null.
+/// `sourceMgr`, or reports a located error and returns null. `counts` help to
+/// settle the devices of a module whose header is silent on them.
 OwningOpRef<ModuleOp> importHlo(llvm::SourceMgr &sourceMgr,
-                                MLIRContext *context);
+                                MLIRContext *context, DeviceCounts counts = {});
 
 struct ExportOptions {
   /// Writes only what XLA's compilers take as input, and none of the forms that

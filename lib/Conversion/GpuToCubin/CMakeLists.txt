@@ -3,6 +3,7 @@ add_hlogpu_library(HloGpuToCubin
   KernelsToBinary.cpp
   KernelsToNvvm.cpp
   PtxCompiler.cpp
+  Ptxas.cpp
   Toolkit.cpp
   Workarounds.cpp
 
@@ -17,5 +18,5 @@ add_hlogpu_library(HloGpuToCubin
   )
 
 # These use LLVM alone, whose names would clash with MLIR's.
-set_source_files_properties(Bitcode.cpp PtxCompiler.cpp Toolkit.cpp Workarounds.cpp
+set_source_files_properties(Bitcode.cpp PtxCompiler.cpp Ptxas.cpp Toolkit.cpp Workarounds.cpp
                             PROPERTIES SKIP_PRECOMPILE_HEADERS ON)

@@ -17,6 +17,7 @@
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/Module.h"
@@ -98,7 +99,11 @@ static void addLineScopes(LLVM::LLVMFuncOp function) {
     return source ? source : loc->findInstanceOf<FileLineColLoc>();
   };
   auto getFile = [&](FileLineColLoc place) {
-    StringRef path = place.getFilename();
+    // LLVM would write these as escapes, which `ptxas` does not read.
+    std::string path = place.getFilename().str();
+    std::ranges::replace_if(
+        path, [](char c) { return !llvm::isPrint(c) || c == '"' || c == '\\'; },
+        '_');
     return LLVM::DIFileAttr::get(context, llvm::sys::path::filename(path),
                                  llvm::sys::path::parent_path(path));
   };
@@ -214,6 +219,8 @@ void KernelsToBinary::runOnOperation() {
     jobs.push_back({module});
 
   if (failed(failableParallelForEach(&getContext(), jobs, [&](Job &job) {
+        // An action handler may keep the job from running.
+        job.failure = "it was skipped";
         getContext().executeAction<CompileKernelAction>(
             [&] { job.failure = llvm::toString(compile(job, *target, tools)); },
             {job.module.getOperation()}, jobs.size());

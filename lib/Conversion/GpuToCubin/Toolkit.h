@@ -7,19 +7,11 @@
 #ifndef HLOGPU_LIB_CONVERSION_GPUTOCUBIN_TOOLKIT_H
 #define HLOGPU_LIB_CONVERSION_GPUTOCUBIN_TOOLKIT_H
 
-#include "mlir/Support/LLVM.h"
+#include "Ptxas.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 namespace mlir::hlogpu {
-
-/// What `ptxas` made of a kernel.
-struct Cubin {
-  std::string bytes;
-  int64_t registers = 0, sharedBytes = 0;
-  /// The bytes of spill stores plus those of spill loads.
-  int64_t spillBytes = 0;
-};
 
 /// The two parts of the CUDA Toolkit that compiling needs. That one is missing
 /// is an error only once it is used. All methods are thread-safe.

@@ -6,11 +6,13 @@ add_hlogpu_library(HloGpuToGpu
   Families/Column.cpp
   Families/GroupReduction.cpp
   Families/Loop.cpp
+  Families/Merge.cpp
   Families/Row.cpp
   Families/Scan.cpp
   Families/Scatter.cpp
   Families/Shares.cpp
   Families/Sort.cpp
+  Families/SortEmitter.cpp
   Families/Transpose.cpp
   KernelName.cpp
   Thread/Accumulations.cpp

@@ -8,6 +8,7 @@
 #include "HloGpu/Conversion/HloGpuToLinalg/Passes.h"
 #include "HloGpu/Dialect/Decomposition.h"
 #include "HloGpu/Dialect/Program.h"
+#include "HloGpu/Transforms/Utils/ArrayBuilder.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Func/Transforms/FuncConversions.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -76,6 +77,23 @@ static void fuseAndDecompose(MatmulOp matmul) {
   ReturnOp::create(rewriter, loc, inner->getResults());
   rewriter.replaceOp(matmul, fusion);
   decompose(inner);
+}
+
+/// Makes `scatter` work on whole arrays of its accumulators.
+static void widenScatter(ScatterOp scatter) {
+  OpBuilder builder(scatter);
+  ArrayBuilder build(builder, scatter.getLoc());
+  Region &body = scatter.getBody();
+  scatter.getInputsMutable().assign(build.widen(body, scatter.getInputs()));
+  scatter.getUpdatesMutable().assign(build.widen(body, scatter.getUpdates()));
+  builder.setInsertionPointAfter(scatter);
+  for (auto [result, input] :
+       llvm::zip_equal(scatter.getResults(), scatter.getInputs())) {
+    Type narrow = getElementType(result);
+    result.setType(input.getType());
+    if (Value rounded = build.convert(result, narrow); rounded != result)
+      result.replaceAllUsesExcept(rounded, rounded.getDefiningOp());
+  }
 }
 
 /// Drops donation, device counts and the arena's size.
@@ -236,6 +254,7 @@ void ConvertHloGpuToLinalg::runOnOperation() {
   if (failed(checkOps(module)))
     return signalPassFailure();
   module.walk(fuseAndDecompose);
+  module.walk(widenScatter);
 
   TypeConverter converter;
   converter.addConversion([](Type type) -> Type {

@@ -245,8 +245,28 @@ static Complex logistic(Complex z) {
          Complex{1 + small.re, small.im};
 }
 
+/// Returns `z` to the power of `count`, a whole number from 1 to 127.
+static Complex multiplyRepeatedly(Complex z, Expr count) {
+  Expr bits = count.castTo<arith::FPToSIOp>(count.getBuilder().getI32Type());
+  Complex product = z, square = z;
+  for (int bit = 2; bit < 128; bit *= 2) {
+    square = square * square;
+    // Starting from 1 would make a NaN of an infinite part.
+    Complex next = select((bits & (bit - 1)) == 0, square, product * square);
+    product = select((bits & bit) != 0, next, product);
+  }
+  return product;
+}
+
+/// As numpy does, this multiplies for a whole exponent below 100, which keeps
+/// infinities and exact results.
 static Complex power(Complex z, Complex w) {
-  Complex result = exponential(w * logarithm(z));
+  Expr multiplies =
+      (w.im == 0) & (w.re.apply<math::FloorOp>() == w.re) & (abs(w.re) < 100);
+  Complex product = multiplyRepeatedly(z, select(multiplies, abs(w.re), 1));
+  Complex result =
+      select(multiplies, select(w.re < 0, getConstant(z, 1) / product, product),
+             exponential(w * logarithm(z)));
   result = select(isZero(z) & (w.re > 0), getConstant(z, 0), result);
   return select(isZero(w) | ((z.re == 1) & (z.im == 0)), getConstant(z, 1),
                 result);

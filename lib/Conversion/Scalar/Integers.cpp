@@ -34,15 +34,19 @@ static Expr multiplyHigh(Expr x, Expr y) {
   return ((x.resize(2 * width) * y.resize(2 * width)) >> width).resize(width);
 }
 
-/// Squares and multiplies. As in XLA, only the exponent's low bits count.
+/// Squares and multiplies for the low bits of the exponent. By then the square
+/// is 0, or it is 1 plus a number whose own square wraps to 0, so that its
+/// powers are linear in the rest of the exponent.
 static Expr power(Expr base, Expr exponent) {
-  constexpr int exponentBits = 6;
-  Expr odd = (exponent & 1) != 0;
-  Expr result = select(odd, base, 1), square = base;
-  for (int bit = 1; bit < exponentBits; ++bit) {
-    square = square * square;
+  int lowBits = std::max<int>(base.getWidth() / 2 - 2, 3);
+  Expr result = base.getConstant(APInt(base.getWidth(), 1)), square = base;
+  for (int bit = 0; bit < lowBits; ++bit) {
     result = select((exponent & (1 << bit)) != 0, result * square, result);
+    square = square * square;
   }
+  Expr rest = exponent.asUnsigned() >> lowBits;
+  result = select((square == 0) & (rest != 0), 0,
+                  result * ((square - 1) * rest + 1));
   if (base.isUnsigned())
     return result;
   return select((exponent < 0) & (abs(base) != 1), 0, result);

@@ -11,46 +11,50 @@
 using namespace mlir;
 using namespace mlir::hlogpu;
 
-Type hlogpu::getSumType(Type elementType) {
-  bool narrow = isa<FloatType>(elementType) && getByteWidth(elementType) < 4;
-  return narrow ? Float32Type::get(elementType.getContext()) : elementType;
-}
-
 Reducer::Reducer(ImplicitLocOpBuilder &builder, ScalarEmitter &scalars,
                  Operation *op)
     : builder(builder), scalars(scalars), op(op),
-      combiner(getSoleCombiner(op->getRegion(0))),
-      identity(combiner ? getIdentity(combiner) : nullptr),
-      elementTypes(llvm::map_range(op->getResults(), getElementType)) {
-  if (!isa_and_present<AddOp, MultiplyOp>(combiner))
-    return;
-  Type sumType = getSumType(elementTypes.front());
-  widened = sumType != std::exchange(elementTypes.front(), sumType);
+      elementTypes(getAccumulatorTypes(op->getRegion(0))),
+      resultTypes(llvm::map_range(op->getResults(), getElementType)) {
+  if (Operation *combiner = getSoleCombiner(op->getRegion(0)))
+    identity = getIdentity(combiner);
+}
+
+Values Reducer::emitConvert(ValueRange values, ArrayRef<Type> from,
+                            ArrayRef<Type> to) {
+  Values converted(values);
+  for (auto [value, source, target] : llvm::zip_equal(converted, from, to))
+    if (source != target)
+      value = scalars.emitConvert(value, source, target);
+  return converted;
 }
 
 Values Reducer::emitWiden(ValueRange elements) {
-  if (!widened)
-    return elements;
-  return {scalars.emitConvert(elements.front(),
-                              getElementType(op->getResult(0)),
-                              elementTypes.front())};
+  return emitConvert(elements, resultTypes, elementTypes);
 }
 
 Values Reducer::emitNarrow(ValueRange accumulators) {
-  if (!widened)
-    return accumulators;
-  return {scalars.emitConvert(accumulators.front(), elementTypes.front(),
-                              getElementType(op->getResult(0)))};
+  return emitConvert(accumulators, elementTypes, resultTypes);
 }
 
 Values Reducer::emitCombine(ValueRange lhs, ValueRange rhs) {
-  if (widened && isa<AddOp>(combiner))
-    return {arith::AddFOp::create(builder, lhs.front(), rhs.front())};
-  if (widened)
-    return {arith::MulFOp::create(builder, lhs.front(), rhs.front())};
-  Values arguments(lhs);
-  llvm::append_range(arguments, rhs);
-  return scalars.emitRegion(op->getRegion(0), arguments);
+  auto widened = llvm::filter_to_vector(llvm::seq(size()), [&](size_t i) {
+    return elementTypes[i] != resultTypes[i];
+  });
+  Region &body = op->getRegion(0);
+  Values results(size());
+  if (widened.size() < size()) {
+    Values arguments = emitNarrow(lhs);
+    arguments.append(emitNarrow(rhs));
+    results = scalars.emitRegion(body, arguments);
+  }
+  for (size_t i : widened) {
+    if (isa<AddOp>(getCombiner(body, i)))
+      results[i] = arith::AddFOp::create(builder, lhs[i], rhs[i]);
+    else
+      results[i] = arith::MulFOp::create(builder, lhs[i], rhs[i]);
+  }
+  return results;
 }
 
 Values Reducer::emitStart(ValueRange inits) {

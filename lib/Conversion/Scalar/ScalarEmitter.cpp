@@ -18,8 +18,9 @@ using scalar::Expr;
 Expr ScalarEmitter::wrap(Value value, Type elementType) {
   // Even fast math keeps NaNs and infinities: masks and sentinels use them.
   using Flags = arith::FastMathFlags;
-  Flags flags =
-      fastMath ? Flags::contract | Flags::arcp | Flags::afn : Flags::none;
+  Flags flags = fastMath ? Flags::contract | Flags::arcp : Flags::none;
+  if (fastMath && !elementType.isF64())
+    flags = flags | Flags::afn;
   bool isUnsigned = elementType.isUnsignedInteger() || elementType.isInteger(1);
   return {builder, value, isUnsigned, flags};
 }

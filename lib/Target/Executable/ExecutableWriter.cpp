@@ -229,6 +229,8 @@ LogicalResult StepWriter::write(PotrfOp op, Steps &steps) {
 }
 
 LogicalResult StepWriter::write(CustomCallOp op, Steps &steps) {
+  if (!op.getLayouts().empty())
+    return op.emitOpError("has layouts; run hlogpu-expand first");
   runtime::CustomCallStep step = getStep(op);
   for (ArrayRef<int64_t> pairs = op.getAliases(); !pairs.empty();
        pairs = pairs.drop_front(2)) {

@@ -8,6 +8,7 @@
 #include "HloGpu/Dialect/HloGpuOps.h"
 #include "HloGpu/Dialect/Program.h"
 #include "Keywords.h"
+#include "Shapes.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -151,6 +152,9 @@ public:
   }
   void print(CustomCallOp op) {
     string("custom_call_target", op.getTarget());
+    if (!op.getLayouts().empty())
+      field("operand_layout_constraints")
+          << '{' << spellWithLayouts(op, 0, op.getInputs().size()) << '}';
     flag("custom_call_has_side_effect", op.getSideEffect());
     if (!op.getAliases().empty())
       aliases(op.getAliases(), /*tupleResult=*/op.getNumResults() != 1);
@@ -268,6 +272,19 @@ private:
 };
 
 } // namespace
+
+std::string hlo::spellWithLayouts(CustomCallOp call, size_t first,
+                                  size_t count) {
+  SmallVector<Value> arrays = call.getArrays();
+  SmallVector<ArrayRef<int64_t>> layouts = call.getArrayLayouts();
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  llvm::interleaveComma(llvm::seq(first, first + count), os, [&](size_t i) {
+    llvm::interleave(layouts[i], os << spell(arrays[i].getType()) << '{', ",");
+    os << '}';
+  });
+  return text;
+}
 
 void hlo::printFields(raw_ostream &os, Operation *op) {
   TypeSwitch<Operation *>(op)

@@ -25,6 +25,15 @@ static std::string spellBundle(TypeRange types) {
   return types.size() == 1 ? spell(types.front()) : spellTuple(types);
 }
 
+static std::string spellResults(Operation *op) {
+  auto call = dyn_cast<CustomCallOp>(op);
+  if (!call || call.getLayouts().empty())
+    return spellBundle(op->getResultTypes());
+  std::string shapes =
+      spellWithLayouts(call, call.getInputs().size(), call.getNumResults());
+  return call.getNumResults() == 1 ? shapes : "(" + shapes + ")";
+}
+
 static std::string getOpcode(Operation *op) {
   std::string opcode = op->getName().stripDialect().str();
   llvm::replace(opcode, '_', '-');
@@ -267,7 +276,7 @@ void BlockWriter::writeOp(Operation *op) {
   printCallees(os, op, name);
   if (module.failed)
     return;
-  add(name, isStart ? spellStartShape(op) : spellBundle(op->getResultTypes()),
+  add(name, isStart ? spellStartShape(op) : spellResults(op),
       isFusedCall ? "call" : opcode, useOperands(op), fields);
   if (!isStart)
     define(name, op->getResults());

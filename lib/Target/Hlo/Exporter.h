@@ -7,6 +7,7 @@
 #ifndef HLOGPU_LIB_TARGET_HLO_EXPORTER_H
 #define HLOGPU_LIB_TARGET_HLO_EXPORTER_H
 
+#include "HloGpu/Dialect/HloGpuOps.h"
 #include "HloGpu/Target/HloText.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "llvm/ADT/StringMap.h"
@@ -55,6 +56,9 @@ std::string spellInstructions(ModuleWriter &module, Block &block,
 /// Writes `, name=value` for each of HLO's attributes of `op`, but for those
 /// that name computations or instructions.
 void printFields(raw_ostream &os, Operation *op);
+
+/// Lists the shapes of `count` of the arrays of `call`, which has layouts.
+std::string spellWithLayouts(CustomCallOp call, size_t first, size_t count);
 
 } // namespace mlir::hlogpu::hlo
 

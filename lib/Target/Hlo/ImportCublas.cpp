@@ -9,6 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "HloGpu/Dialect/Program.h"
 #include "Limits.h"
 #include "Opcodes.h"
 #include "llvm/Support/JSON.h"
@@ -131,9 +132,8 @@ Node *hlo::importCublasCall(Site &site) {
   // The library rounds once, at the end.
   Type element = result.type.getElementType();
   RankedTensorType wide = result.type;
-  if (isa<FloatType>(element) && getByteWidth(element) < 4 &&
-      (inputs.size() > 2 || gemm->alpha != 1))
-    wide = wide.clone(site.builder.getF32Type());
+  if (inputs.size() > 2 || gemm->alpha != 1)
+    wide = wide.clone(getSumType(element));
   Value sum = scale(site,
                     site.build<DotOp>(wide, inputs[0], inputs[1], gemm->dims,
                                       gemm->precision),

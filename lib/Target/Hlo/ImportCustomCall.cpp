@@ -59,6 +59,49 @@ static SmallVector<int64_t> getAliasPairs(Site &site, Node *inputs,
   return pairs;
 }
 
+/// Appends the layout of each array of `shape`. Returns whether any is other
+/// than row-major.
+static bool appendLayouts(Site &site, const Shape &shape,
+                          SmallVectorImpl<int64_t> &layouts) {
+  if (shape.tiled)
+    site.error("tiled layouts are not supported here");
+  bool isSpecial = false;
+  for (const Shape &element : shape.elements)
+    isSpecial |= appendLayouts(site, element, layouts);
+  if (shape.isTuple())
+    return isSpecial;
+  SmallVector<int64_t> order = getMemoryOrder(&shape, shape.type.getRank());
+  llvm::append_range(layouts, llvm::reverse(order));
+  return !llvm::is_sorted(order);
+}
+
+/// Gives `call` the layouts of `operand_layout_constraints` and of its shape.
+static void importLayouts(Site &site, CustomCallOp call) {
+  Shape inputs;
+  const Field *constraints = site.fields.take("operand_layout_constraints");
+  site.fields.read(constraints, [&](Lexer &lexer) {
+    lexer.readList("{}", [&] { inputs.elements.push_back(readShape(lexer)); });
+  });
+  if (!constraints)
+    for (Value input : call.getInputs())
+      inputs.elements.push_back({getTensorType(input)});
+  if (site.hasFailed())
+    return;
+  SmallVector<Type> types;
+  flatten(inputs, types);
+  if (!llvm::equal(types, call.getInputs().getTypes()))
+    site.error("operand_layout_constraints must have the operands' shapes");
+
+  SmallVector<int64_t> layouts;
+  bool isSpecial = appendLayouts(site, inputs, layouts);
+  if (!appendLayouts(site, *site.shape, layouts) && !isSpecial)
+    return;
+  // A call without results may have been given a token.
+  if (site.shape->isTuple() && site.shape->elements.empty())
+    layouts.append(call.getNumResults(), 0);
+  call.setLayouts(layouts);
+}
+
 static Node *importUserCall(Site &site, StringRef target, bool sideEffect) {
   FieldReader &fields = site.fields;
   Node *inputs = site.importer.makeTuple(site.operands);
@@ -75,6 +118,7 @@ static Node *importUserCall(Site &site, StringRef target, bool sideEffect) {
       sideEffect);
   if (!call)
     return nullptr;
+  importLayouts(site, call);
   auto next = call.getResults().begin();
   Node *results = site.importer.makeTree(*site.shape, [&] { return *next++; });
   if (needsMarker)

@@ -6,6 +6,9 @@
 
 #include "Opcodes.h"
 
+#include <cfloat>
+#include <cmath>
+
 using namespace mlir;
 using namespace mlir::hlogpu;
 using namespace mlir::hlogpu::hlo;
@@ -29,7 +32,70 @@ static constexpr StringLiteral kBinaryOpcodes[] = {
     // clang-format on
 };
 
+/// Returns the error in ULP that `result_accuracy` allows, if it asks for
+/// anything: infinity for the best that there is.
+static std::optional<double> readAccuracy(Site &site, FloatType type) {
+  double epsilon = std::exp2(1.0 - type.getFPMantissaWidth()), ulps = 0;
+  bool isBounded = llvm::is_contained(
+      {"cosine", "erf", "logistic", "sine", "tanh"}, site.opcode);
+  auto readBound = [&](Lexer &lexer) {
+    StringRef name = lexer.readName("atol, rtol or ulps");
+    lexer.expect("=");
+    double bound = 0;
+    if (Lexer start = lexer; lexer.readNumber().getAsDouble(bound))
+      start.expected("a number");
+    // Only a function with a bounded range can promise an absolute error.
+    double unit = name == "ulps"                ? 1
+                  : name == "rtol" || isBounded ? epsilon
+                                                : HUGE_VAL;
+    if (bound > 0)
+      ulps = std::max({ulps, bound / unit, DBL_MIN});
+  };
+  site.fields.read(site.fields.take("result_accuracy"), [&](Lexer &lexer) {
+    lexer.readList("{}", [&] {
+      bool isTolerance = lexer.consumeKeyword("tolerance");
+      if (!isTolerance)
+        lexer.expect("mode");
+      lexer.expect("=");
+      if (isTolerance)
+        lexer.readList("{}", [&] { readBound(lexer); });
+      else if (lexer.consumeKeyword("highest"))
+        ulps = HUGE_VAL;
+      else
+        lexer.expect("default");
+    });
+  });
+  return ulps > 0 ? std::optional(ulps) : std::nullopt;
+}
+
+/// Returns the element type in which the site's function is as accurate as the
+/// instruction asks. No function is ever approximated in double precision.
+static Type chooseAccurateType(Site &site, Type type) {
+  /// The errors in ULP after rounding a double, and of a double itself.
+  constexpr double narrowError = 1, doubleError = 4;
+  auto complex = dyn_cast<ComplexType>(type);
+  auto part = dyn_cast<FloatType>(complex ? complex.getElementType() : type);
+  std::optional<double> ulps = part ? readAccuracy(site, part) : std::nullopt;
+  if (!ulps)
+    return type;
+  double error = !part.isF64() ? narrowError : complex ? DBL_MAX : doubleError;
+  if (*ulps < error)
+    site.error("cannot meet this result_accuracy; " +
+               (error == DBL_MAX ? "c128 has no bound on its error"
+                                 : "the least that it can promise is ulps=" +
+                                       std::to_string(int(error))));
+  Type wide = site.builder.getF64Type();
+  return complex ? ComplexType::get(wide) : wide;
+}
+
 static Node *importByName(Site &site) {
+  Type type = getElementType(site.arrays[0]);
+  Type accurate = chooseAccurateType(site, type);
+  if (accurate != type)
+    for (Value &array : site.arrays)
+      array = site.convert(array, accurate);
+  if (site.hasFailed())
+    return nullptr;
   SmallString<32> name = {HloGpuDialect::getDialectNamespace(), ".",
                           site.opcode};
   llvm::replace(name, '-', '_');
@@ -38,7 +104,9 @@ static Node *importByName(Site &site) {
                           site.arrays, site.arrays[0].getType());
   if (failed(site.finish(op)))
     return nullptr;
-  return site.importer.makeArray(op->getResult(0));
+  Value result = op->getResult(0);
+  return site.importer.makeArray(
+      getElementType(result) == accurate ? site.convert(result, type) : result);
 }
 
 static Node *importCopy(Site &site) {

@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 //
 // A ragged dot cuts one dimension of its left operand into groups, whose sizes
-// are known only at run time. As in JAX, it becomes a dense dot on a copy of
-// that operand for each group, with zeros outside the group.
+// are known only at run time. It becomes a dense dot for each group. Both sides
+// of a product are masked, or else its result, since a NaN times 0 is a NaN.
 //
 //===----------------------------------------------------------------------===//
 
@@ -25,24 +25,22 @@ static Dimensions shift(ArrayRef<int64_t> dimensions, Dimensions first = {}) {
   return first;
 }
 
-/// Returns `operand` for each group, along a new first dimension. The groups
-/// cut the last of `dimensions`, and may differ along the others.
-static Value maskGroups(Site &site, Value operand, Value sizes, Value ends,
-                        ArrayRef<int64_t> dimensions) {
+/// Returns `array` with zeros outside the group that dimension `group` numbers.
+/// The groups cut the last of `dimensions`, and may differ along the others.
+static Value maskGroups(Site &site, Value array, Value sizes, Value ends,
+                        ArrayRef<int64_t> dimensions, int64_t group) {
   if (site.hasFailed())
     return {};
-  Dimensions shape = {getShape(sizes).back()};
-  llvm::append_range(shape, getShape(operand));
-  RankedTensorType type = getTensorType(operand).clone(shape);
-  RankedTensorType indices = getTensorType(sizes).clone(shape);
+  RankedTensorType type = getTensorType(array);
+  RankedTensorType indices = getTensorType(sizes).clone(type.getShape());
   Type preds = getPredTensorLike(type);
 
   Dimensions places;
   if (getShape(sizes).size() > 1)
-    places = shift(dimensions.drop_back());
-  places.push_back(0);
+    places.assign(dimensions.drop_back());
+  places.push_back(group);
   Value starts = site.build<SubtractOp>(sizes.getType(), ends, sizes);
-  Value index = site.build<IotaOp>(indices, dimensions.back() + 1);
+  Value index = site.build<IotaOp>(indices, dimensions.back());
   auto compare = [&](Direction direction, Value bounds) {
     return site.build<CompareOp>(
         preds, direction, index,
@@ -50,9 +48,30 @@ static Value maskGroups(Site &site, Value operand, Value sizes, Value ends,
   };
   Value begun = compare(Direction::GE, starts);
   Value inside = site.build<AndOp>(preds, begun, compare(Direction::LT, ends));
+  return site.build<SelectOp>(type, inside, array, site.splat(0, type));
+}
+
+/// Returns a masked copy of `operand` for each group, along a new first
+/// dimension.
+static Value maskCopies(Site &site, Value operand, Value sizes, Value ends,
+                        ArrayRef<int64_t> dimensions) {
+  if (site.hasFailed())
+    return {};
+  Dimensions shape = {getShape(sizes).back()};
+  llvm::append_range(shape, getShape(operand));
   Value copies = site.build<BroadcastOp>(
-      type, operand, llvm::to_vector(llvm::seq<int64_t>(1, shape.size())));
-  return site.build<SelectOp>(type, inside, copies, site.splat(0, type));
+      getTensorType(operand).clone(shape), operand,
+      llvm::to_vector(llvm::seq<int64_t>(1, shape.size())));
+  return maskGroups(site, copies, sizes, ends, shift(dimensions), /*group=*/0);
+}
+
+/// Returns how many dimensions below `limit` are in neither list.
+static int64_t countFree(int64_t limit, ArrayRef<int64_t> batch,
+                         ArrayRef<int64_t> contracting) {
+  return llvm::count_if(llvm::seq(limit), [&](int64_t dimension) {
+    return !llvm::is_contained(batch, dimension) &&
+           !llvm::is_contained(contracting, dimension);
+  });
 }
 
 /// Returns `batch`, then `others` up to and with the one at `position`.
@@ -115,31 +134,35 @@ static Node *importRaggedDot(Site &site) {
 
   Value sizes = site.convert(site.arrays[2], site.builder.getI64Type());
   Value ends = site.sum<ScanOp>(sizes, getTensorType(sizes).getRank() - 1);
-  MLIRContext *context = site.builder.getContext();
   if (group.empty()) {
     // The groups cut a sum, and each has a result of its own.
     size_t position =
         llvm::find(lhsContracting, ragged[0]) - lhsContracting.begin();
-    lhs = maskGroups(site, lhs, sizes, ends,
+    lhs = maskCopies(site, lhs, sizes, ends,
                      getLeading(lhsBatch, lhsContracting, position));
-    rhs = maskGroups(site, rhs, sizes, ends,
+    rhs = maskCopies(site, rhs, sizes, ends,
                      getLeading(rhsBatch, rhsContracting, position));
-    dims =
-        DotDimsAttr::get(context, shift(lhsBatch, {0}), shift(lhsContracting),
-                         shift(rhsBatch, {0}), shift(rhsContracting));
-  } else {
-    // The groups cut the rows, and each has a right operand of its own.
-    Dimensions leading(lhsBatch);
-    for (int64_t dimension : llvm::seq(ragged[0] + 1))
-      if (!llvm::is_contained(lhsBatch, dimension) &&
-          !llvm::is_contained(lhsContracting, dimension))
-        leading.push_back(dimension);
-    lhs = maskGroups(site, lhs, sizes, ends, leading);
-    llvm::append_range(group, rhsContracting);
-    dims = DotDimsAttr::get(context, shift(lhsBatch),
-                            shift(lhsContracting, {0}), rhsBatch, group);
+    dims = DotDimsAttr::get(site.builder.getContext(), shift(lhsBatch, {0}),
+                            shift(lhsContracting), shift(rhsBatch, {0}),
+                            shift(rhsContracting));
+    return site.emit<DotOp>(type, lhs, rhs, dims, precision);
   }
-  return site.emit<DotOp>(type, lhs, rhs, dims, precision);
+
+  // The groups cut the rows, and each has a right operand of its own.
+  auto countBefore = [&](int64_t lhsDimension) -> int64_t {
+    return lhsBatch.size() + countFree(lhsDimension, lhsBatch, lhsContracting);
+  };
+  int64_t groups = countBefore(getTensorType(lhs).getRank()) +
+                   countFree(group[0], rhsBatch, rhsContracting);
+  if (groups > type.getRank())
+    return site.error("the result has too few dimensions");
+  Dimensions shape(type.getShape());
+  shape.insert(shape.begin() + groups, getShape(rhs)[group[0]]);
+  Value all = site.build<DotOp>(type.clone(shape), lhs, rhs, dims, precision);
+  Value own = maskGroups(site, all, sizes, ends,
+                         llvm::to_vector(llvm::seq(countBefore(ragged[0]) + 1)),
+                         groups);
+  return site.importer.makeArray(site.sum<ReduceOp>(own, ArrayRef(groups)));
 }
 
 void hlo::addRaggedDotOpcode(OpcodeTable &table) {

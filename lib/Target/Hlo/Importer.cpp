@@ -6,6 +6,7 @@
 
 #include "Importer.h"
 
+#include "HloGpu/Dialect/Idioms.h"
 #include "HloGpu/Target/HloText.h"
 #include "Limits.h"
 #include "Opcodes.h"
@@ -176,7 +177,7 @@ static Node *importInstruction(Site &site, ArrayRef<Node *> values,
 
   Node *result = importOpcode(site);
   site.fields.ignore({"metadata", "backend_config", "frontend_attributes",
-                      "sharding", "origin", "statistics", "result_accuracy",
+                      "sharding", "origin", "statistics",
                       "parameter_replication", "control-predecessors"});
   site.fields.refuseUnknown();
   if (site.hasFailed())
@@ -282,9 +283,9 @@ static ModuleOp createModule(Source &source, StringRef name) {
                           name.empty() ? std::nullopt : std::optional(name));
 }
 
-Importer::Importer(Source &source, const Module &syntax)
-    : source(source), syntax(syntax), partitioning(source, syntax),
-      metadata(source, syntax.debugTables),
+Importer::Importer(Source &source, const Module &syntax, DeviceCounts counts)
+    : source(source), syntax(syntax), counts(counts),
+      partitioning(source, syntax), metadata(source, syntax.debugTables),
       module(createModule(source, syntax.name)), symbols(*module),
       budget(kCopyAllowance +
              kMaxCopyFactor * std::ssize(syntax.instructions)) {}
@@ -379,17 +380,22 @@ OwningOpRef<ModuleOp> Importer::importModule() {
         *module, builder.getI64IntegerAttr(*partitions));
   importEntry(header);
   header.refuseUnknown();
-  if (source.hasFailed() || failed(verify(*module)))
+  if (source.hasFailed() ||
+      (!replicas && !partitions &&
+       failed(inferDeviceCounts(*module, counts))) ||
+      failed(verify(*module)))
     return nullptr;
+  restoreComplexFunctions(*module);
   return std::move(module);
 }
 
 OwningOpRef<ModuleOp> hlogpu::importHlo(llvm::SourceMgr &sourceMgr,
-                                        MLIRContext *context) {
+                                        MLIRContext *context,
+                                        DeviceCounts counts) {
   context->loadDialect<HloGpuDialect, func::FuncDialect>();
   Source source(*sourceMgr.getMemoryBuffer(sourceMgr.getMainFileID()), context);
   std::unique_ptr<Module> syntax = parseModule(source);
   if (!syntax)
     return nullptr;
-  return Importer(source, *syntax).importModule();
+  return Importer(source, *syntax, counts).importModule();
 }

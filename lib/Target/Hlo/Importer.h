@@ -8,6 +8,7 @@
 #define HLOGPU_LIB_TARGET_HLO_IMPORTER_H
 
 #include "Fields.h"
+#include "HloGpu/Dialect/DeviceCounts.h"
 #include "HloGpu/Dialect/HloGpuOps.h"
 #include "Metadata.h"
 #include "Sharding.h"
@@ -69,7 +70,7 @@ private:
 /// Builds a module. A method that returns a node returns null after an error.
 class Importer {
 public:
-  Importer(Source &source, const Module &syntax);
+  Importer(Source &source, const Module &syntax, DeviceCounts counts);
 
   OwningOpRef<ModuleOp> importModule();
 
@@ -124,6 +125,7 @@ private:
 
   Source &source;
   const Module &syntax;
+  DeviceCounts counts;
   Partitioning partitioning;
   MetadataReader metadata;
   OwningOpRef<ModuleOp> module;

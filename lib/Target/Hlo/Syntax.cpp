@@ -10,6 +10,7 @@
 #include "Literals.h"
 #include "ReplicaGroups.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
@@ -113,6 +114,18 @@ void Parser::refuseOtherFormats() {
         text.data(), "expected HLO text, but the file is binary; unpack it "
                      "if it is compressed, and in place of a protocol buffer "
                      "have XLA write text with --xla_dump_hlo_as_text");
+  // XLA's logger starts each line with the place in its own source.
+  if (llvm::Regex("^[^/].*\\.(cc|cpp|h):[0-9]+] ")
+          .match(text.ltrim().split('\n').first.take_front(256)))
+    return source.error(text.data(),
+                        "expected HLO text, but this is a log; remove the "
+                        "prefix of each line, with `sed 's/^[^]]*] //'`");
+  if (!Lexer(lexer).consumeKeyword("HloModule") &&
+      text.contains("instructions {") && text.contains("opcode: \""))
+    return source.error(text.data(),
+                        "expected HLO text, but this is a protocol buffer in "
+                        "text form (.pbtxt); have XLA write text with "
+                        "--xla_dump_hlo_as_text");
   Lexer ahead = lexer;
   bool isMlir = isBytecode || ahead.consume("#") ||
                 ahead.consume("\"builtin.module\"") ||
@@ -138,6 +151,9 @@ void Parser::parseDebugTable(StringRef name, DebugTables::Table &table) {
 
 void Parser::parseNamedComputation() {
   const char *position = lexer.getPosition();
+  if (lexer.consumeKeyword("HloModule"))
+    return source.error(position, "a second module starts here, but a file "
+                                  "must hold only one");
   bool isEntry = lexer.consumeKeyword("ENTRY");
   StringRef name = lexer.readName("a computation");
   if (computations.contains(name))

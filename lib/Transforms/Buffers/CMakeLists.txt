@@ -11,4 +11,5 @@ add_hlogpu_library(HloGpuBuffers
 
   LINK_LIBS
   HloGpuAnalysis
+  HloGpuRuntime
   )

@@ -1,6 +1,7 @@
 add_hlogpu_library(HloGpuExpand
   Expand.cpp
   Fourier.cpp
+  Layouts.cpp
   LinearAlgebra.cpp
   RandomBits.cpp
   Scans.cpp

@@ -55,6 +55,7 @@ struct ExpandPass : hlogpu::impl::ExpandPassBase<ExpandPass> {
       return signalPassFailure();
     RewritePatternSet patterns(&getContext());
     populateFourierExpansions(patterns);
+    populateLayoutExpansions(patterns);
     populateLinearAlgebraExpansions(patterns);
     populateRandomBitExpansions(patterns);
     populateScanExpansions(patterns);

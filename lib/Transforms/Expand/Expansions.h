@@ -15,6 +15,7 @@ namespace mlir::hlogpu {
 
 /// Each pattern of these gives ops that need no further expansion.
 void populateFourierExpansions(RewritePatternSet &patterns);
+void populateLayoutExpansions(RewritePatternSet &patterns);
 void populateLinearAlgebraExpansions(RewritePatternSet &patterns);
 void populateRandomBitExpansions(RewritePatternSet &patterns);
 void populateSelectionExpansions(RewritePatternSet &patterns);

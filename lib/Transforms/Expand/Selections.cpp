@@ -6,6 +6,8 @@
 
 #include "Expansions.h"
 
+#include "HloGpu/Dialect/Program.h"
+
 using namespace mlir;
 using namespace mlir::hlogpu;
 
@@ -28,16 +30,24 @@ static SmallVector<Value> buildNoPick(ArrayBuilder &builder, Value values,
                         kNowhere)};
 }
 
+/// Returns `a` and `b` in one list, with the lower entry `position` first.
+static SmallVector<Value> buildOrdered(ArrayBuilder &builder, ValueRange a,
+                                       ValueRange b, unsigned position) {
+  Value isOrdered = builder.compare(Direction::LE, a[position], b[position]);
+  SmallVector<Value> ordered;
+  for (auto [first, second] : {std::pair(a, b), std::pair(b, a)})
+    for (auto [x, y] : llvm::zip_equal(first, second))
+      ordered.push_back(builder.select(isOrdered, x, y));
+  return ordered;
+}
+
 /// Picks one of two candidates, each a value and its position. The positions
 /// say which is the earlier, so the candidates may come in either order.
 static SmallVector<Value> buildPick(ArrayBuilder &builder, ValueRange a,
                                     ValueRange b, Preference keepsEarlier) {
-  Value isOrdered = builder.compare(Direction::LT, a[1], b[1]);
-  SmallVector<Value> earlier, later;
-  for (auto [x, y] : llvm::zip_equal(a, b)) {
-    earlier.push_back(builder.select(isOrdered, x, y));
-    later.push_back(builder.select(isOrdered, y, x));
-  }
+  SmallVector<Value> ordered = buildOrdered(builder, a, b, /*position=*/1);
+  ValueRange earlier = ValueRange(ordered).take_front(2),
+             later = ValueRange(ordered).take_back(2);
   Value exists = builder.compare(Direction::NE, earlier[1],
                                  builder.splatLike(earlier[1], kNowhere));
   Value keep =
@@ -225,14 +235,79 @@ static LogicalResult expandSelectAndScatter(SelectAndScatterOp op,
             builder.create<OrOp>(a[1], b[1])};
   };
   Value no = builder.splat(RankedTensorType::get({}, rewriter.getI1Type()), 0);
-  rewriter.replaceOp(op, builder
-                             .reduce({source, isPicked}, {op.getInit(), no},
-                                     candidateDims, combine)
-                             .front());
+  SmallVector<Value> wide =
+      builder.widen(op.getScatter(), {source, op.getInit()});
+  ValueRange sums = builder.reduce({wide[0], isPicked}, {wide[1], no},
+                                   candidateDims, combine);
+  rewriter.replaceOp(op, builder.convert(sums[0], getElementType(op)));
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// Argmax and its kin
+//===----------------------------------------------------------------------===//
+
+/// Returns whether `value` numbers the elements along some dimension.
+static bool isIota(Value value) {
+  while (
+      isa_and_present<BroadcastOp, ReshapeOp, ConvertOp>(value.getDefiningOp()))
+    value = value.getDefiningOp()->getOperand(0);
+  return value.getDefiningOp<IotaOp>();
+}
+
+/// Returns the input of `op` that holds the position of the element that the
+/// reducer picks, if the order of the reducer's sides may matter.
+static std::optional<unsigned> findPositions(Operation *op) {
+  Region &body = op->getRegion(0);
+  unsigned count = op->getNumResults();
+  bool hasNans = llvm::any_of(op->getResults(), [](Value result) {
+    return !getElementType(result).isInteger();
+  });
+  for (unsigned number : llvm::reverse(llvm::seq(count))) {
+    Value a = body.getArgument(number), b = body.getArgument(count + number);
+    auto hasBothSides = [&](Operation *user) {
+      return llvm::is_contained(user->getOperands(), a) &&
+             llvm::is_contained(user->getOperands(), b);
+    };
+    auto pick = getReturnedValues(body)[number].getDefiningOp<SelectOp>();
+    if (!getElementType(a).isInteger() || !pick || !hasBothSides(pick))
+      continue;
+    bool breaksTies = llvm::any_of(a.getUsers(), [&](Operation *user) {
+      return isa<CompareOp>(user) && hasBothSides(user);
+    });
+    // Comparing the positions settles all but the case of two NaNs.
+    if (breaksTies && !hasNans)
+      return std::nullopt;
+    if (breaksTies || isIota(op->getOperand(number)))
+      return number;
+  }
+  return std::nullopt;
+}
+
+/// Threads combine their picks in no particular order, but the usual reducers
+/// prefer their left side among NaNs or ties. So give them the earlier there.
+template <typename Op>
+static LogicalResult orderByPosition(Op op, PatternRewriter &rewriter) {
+  std::optional<unsigned> positions =
+      op.getNumResults() > 1 ? findPositions(op) : std::nullopt;
+  if (!positions)
+    return rewriter.notifyMatchFailure(op, "no position is picked");
+  Region plain;
+  plain.takeBody(op.getBody());
+  ArrayBuilder builder(rewriter, op.getLoc());
+  rewriter.modifyOpInPlace(op, [&] {
+    builder.buildReducer(
+        op.getBody(), op.getInits(), [&](ValueRange a, ValueRange b) {
+          return builder.apply(plain, buildOrdered(builder, a, b, *positions),
+                               /*shape=*/{});
+        });
+  });
   return success();
 }
 
 void hlogpu::populateSelectionExpansions(RewritePatternSet &patterns) {
   patterns.add(expandTopK);
   patterns.add(expandSelectAndScatter);
+  patterns.add(orderByPosition<ReduceOp>);
+  patterns.add(orderByPosition<ReduceWindowOp>);
 }

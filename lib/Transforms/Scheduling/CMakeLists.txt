@@ -11,4 +11,5 @@ add_hlogpu_library(HloGpuScheduling
 
   LINK_LIBS
   HloGpuAnalysis
+  HloGpuRuntime
   )

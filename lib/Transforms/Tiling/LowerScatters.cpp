@@ -205,6 +205,7 @@ Value ScatterLowering::buildInShares(Value input, Value keys, Value updates,
                       build.create<AddOp>(keys, firstRows), keys);
   updates = build.take(updates, /*dim=*/1, build.reshape(sorted[1], padded));
 
+  updates = build.widen(op.getBody(), updates).front();
   Operation *combiner = getSoleCombiner(op.getBody());
   Value identity = build.constant(getIdentity(combiner));
   Value partials =
@@ -217,7 +218,9 @@ Value ScatterLowering::buildInShares(Value input, Value keys, Value updates,
       [&](ValueRange a, ValueRange b) -> SmallVector<Value> {
         return {build.repeat(combiner, {a[0], b[0]})};
       });
-  return build.repeat(combiner, {input, totals[0]});
+  Value wide = build.convert(input, getElementType(identity));
+  return build.convert(build.repeat(combiner, {wide, totals[0]}),
+                       getElementType(input));
 }
 
 void ScatterLowering::rewrite(int64_t maxUnsorted) {

@@ -44,8 +44,8 @@ public:
 
   /// Creates the first stage, an `Op` with `attribute`.
   template <typename Op, typename Attribute>
-  Op createFirst(ValueRange inputs, Attribute attribute) {
-    auto first = build.create<Op>(inputs, getFirstInits(), attribute);
+  Op createFirst(ValueRange arrays, Attribute attribute) {
+    auto first = build.create<Op>(arrays, getFirstInits(), attribute);
     fillBody(first.getBody());
     return first;
   }
@@ -54,63 +54,44 @@ public:
   ReduceOp finish(ValueRange partials, ArrayRef<int64_t> dimensions);
 
 private:
-  SmallVector<Value> widen(ValueRange values);
   SmallVector<Value> getFirstInits();
   void fillBody(Region &body);
 
   RewriterBase &rewriter;
   ReduceOp op;
   ArrayBuilder build;
-  Operation *combiner;
-  /// The type of the partial results, if that is not the inputs'.
-  Type wideType;
+  /// The operands, in the types of the accumulators.
+  SmallVector<Value> inputs, inits;
 };
 
 } // namespace
 
 Stages::Stages(RewriterBase &rewriter, ReduceOp op)
-    : rewriter(rewriter), op(op), build(rewriter, op.getLoc()),
-      combiner(getSoleCombiner(op.getBody())) {
+    : rewriter(rewriter), op(op), build(rewriter, op.getLoc()) {
   rewriter.setInsertionPoint(op);
-  Type type = getElementType(op.getResult(0));
-  if (isa_and_present<AddOp, MultiplyOp>(combiner) && isa<FloatType>(type) &&
-      getByteWidth(type) < 4)
-    wideType = rewriter.getF32Type();
-}
-
-SmallVector<Value> Stages::widen(ValueRange values) {
-  return llvm::map_to_vector(values, [&](Value value) {
-    return wideType ? build.convert(value, wideType) : value;
-  });
+  inputs = build.widen(op.getBody(), op.getInputs());
+  inits = build.widen(op.getBody(), op.getInits());
 }
 
 SmallVector<Value> Stages::getInputs(ArrayRef<int64_t> shape) {
-  return llvm::map_to_vector(widen(op.getInputs()), [&](Value input) {
-    return build.reshape(input, shape);
-  });
+  return llvm::map_to_vector(
+      inputs, [&](Value input) { return build.reshape(input, shape); });
 }
 
 /// Where the identity is known, the inits count only in the second stage.
 SmallVector<Value> Stages::getFirstInits() {
-  DenseElementsAttr identity = combiner ? getIdentity(combiner) : nullptr;
-  if (!identity)
-    return op.getInits();
-  return widen(build.constant(identity));
+  Operation *combiner = getSoleCombiner(op.getBody());
+  if (DenseElementsAttr identity = combiner ? getIdentity(combiner) : nullptr)
+    return {build.constant(identity)};
+  return inits;
 }
 
 void Stages::fillBody(Region &body) {
   rewriter.cloneRegionBefore(op.getBody(), body, body.end());
-  if (!wideType)
-    return;
-  Type scalar = RankedTensorType::get({}, wideType);
-  for (BlockArgument argument : body.getArguments())
-    argument.setType(scalar);
-  body.front().front().getResult(0).setType(scalar);
 }
 
 ReduceOp Stages::finish(ValueRange partials, ArrayRef<int64_t> dimensions) {
-  auto second =
-      build.create<ReduceOp>(partials, widen(op.getInits()), dimensions);
+  auto second = build.create<ReduceOp>(partials, inits, dimensions);
   fillBody(second.getBody());
   SmallVector<Value> results;
   for (auto [value, old] :

@@ -52,31 +52,34 @@ static ScanOp splitScan(RewriterBase &rewriter, ScanOp op, RunView view,
     return part;
   };
 
+  SmallVector<Value> inputs = build.widen(op.getBody(), op.getInputs()),
+                     inits = build.widen(op.getBody(), op.getInits());
+
   // Where the identity is known, the inits count only in the totals.
   Operation *combiner = getSoleCombiner(op.getBody());
-  SmallVector<Value> starts(op.getInits());
+  SmallVector<Value> starts = inits;
   if (DenseElementsAttr identity = combiner ? getIdentity(combiner) : nullptr)
     starts = {build.constant(identity)};
-  SmallVector<Value> inputs, totals, arguments;
-  for (Value input : op.getInputs())
-    inputs.push_back(build.reshape(
+  SmallVector<Value> totals, arguments;
+  for (Value &input : inputs)
+    input = build.reshape(
         build.padWithZeros(mirror(build.reshape(input, flat)), none,
                            {0, chunks * chunk - view.length, 0}, none),
-        cut));
+        cut);
   ScanOp local = scan(inputs, starts, /*dim=*/2);
   for (Value result : local.getResults())
     totals.push_back(build.extract(result, /*dim=*/2, chunk - 1));
-  ScanOp running = scan(totals, op.getInits(), /*dim=*/1);
+  ScanOp running = scan(totals, inits, /*dim=*/1);
 
-  for (auto [total, init] :
-       llvm::zip_equal(running.getResults(), op.getInits())) {
+  for (auto [total, init] : llvm::zip_equal(running.getResults(), inits)) {
     Value before =
         build.create<PadOp>(total, init, Dims{0, 1, 0}, Dims{0, -1, 0}, none);
     arguments.push_back(build.broadcast(before, cut, {0, 1, 3}));
   }
   llvm::append_range(arguments, local.getResults());
   SmallVector<Value> results = build.apply(op.getBody(), arguments, cut);
-  for (Value &result : results) {
+  for (auto [result, old] : llvm::zip_equal(results, op.getResults())) {
+    result = build.convert(result, getElementType(old));
     result = build.reshape(result, {view.outer, chunks * chunk, view.inner});
     result = build.reshape(mirror(build.sliceAlong(result, 1, 0, view.length)),
                            getShape(op.getResult(0)));

@@ -216,6 +216,23 @@ ValueRange ArrayBuilder::reduce(ValueRange inputs, ValueRange inits,
   return op.getResults();
 }
 
+SmallVector<Value> ArrayBuilder::widen(Region &reducer, ValueRange values) {
+  SmallVector<Type> types = getAccumulatorTypes(reducer);
+  for (auto [result, type] :
+       llvm::zip_equal(getReturnedValues(reducer), types)) {
+    if (getElementType(result) == type)
+      continue;
+    Type scalar = RankedTensorType::get({}, type);
+    Operation *combiner = result.getDefiningOp();
+    combiner->getResult(0).setType(scalar);
+    for (Value argument : combiner->getOperands())
+      argument.setType(scalar);
+  }
+  return llvm::map_to_vector(llvm::seq(values.size()), [&](size_t i) {
+    return convert(values[i], types[i % types.size()]);
+  });
+}
+
 void ArrayBuilder::buildReducer(Region &region, ValueRange inits,
                                 Combiner combiner) {
   SmallVector<Type> types(inits.getTypes());

@@ -42,9 +42,15 @@
 // RUN: %{fails} %t/bounded.mlir 2>&1 | %{check}=SPILLS
 // SPILLS: error: {{.*}}ptxas failed with status 4: .minnctapersm 1
 
+// Counts in other words are not taken for 0.
+// RUN: sed 's/spill loads/reloaded/' %t/spills.sh | grep . > %t/cuda/bin/ptxas
+// RUN: %{fails} %t/idle.mlir 2>&1 | %{check}=REWORDED
+// REWORDED: error: {{.*}}cannot find the counts of registers and spills
+
+// RUN: sed 's/60s/9s/' %t/spills.sh | grep . > %t/cuda/bin/ptxas
+// RUN: %{fails} %t/idle.mlir 2>&1 | %{check}=SILENT
+
 // RUN: rmdir %t/tmp
-// RUN: %{fails} %t/idle.mlir 2>&1 | %{check}=NO-FOLDER
-// NO-FOLDER: error: {{.*}}cannot make a temporary folder for ptxas
 
 //--- idle.mlir
 gpu.module @idle {
@@ -63,8 +69,8 @@ gpu.module @bounded {
 //--- spills.sh
 #!/bin/sh
 grep minnctapersm "$4" && exit 4
-echo "8 bytes stack frame, 8 bytes spill stores"
-printf '\177ELF' > "$6"
+echo "Used 8 registers, 8 bytes spill stores, 8 bytes spill loads"
+printf '\177ELF%60s' | tr ' ' '\000' > "$6"
 
 //--- sine.mlir
 gpu.module @sine {

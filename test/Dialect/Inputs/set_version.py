@@ -3,6 +3,8 @@
 import sys
 from pathlib import Path
 
+CURRENT = 2
+
 
 def encode(number: int) -> bytes:
     """Returns bytecode's form of a number below 128."""
@@ -17,10 +19,10 @@ def get_section(version: int) -> bytes:
 
 def main() -> None:
     bytecode = Path(sys.argv[1]).read_bytes()
-    if get_section(1) not in bytecode:
-        sys.exit("the file has no dialect of version 1")
+    if get_section(CURRENT) not in bytecode:
+        sys.exit(f"the file has no dialect of version {CURRENT}")
     newer = get_section(int(sys.argv[2]))
-    sys.stdout.buffer.write(bytecode.replace(get_section(1), newer, 1))
+    sys.stdout.buffer.write(bytecode.replace(get_section(CURRENT), newer, 1))
 
 
 if __name__ == "__main__":

@@ -40,6 +40,9 @@ programs = {
     ),
     "brackets.mlir": "module {" * DEEP,
     "types.mlir": f"func.func @main(%x: {'tuple<' * DEEP}",
+    "minuses.mlir": f"#map = affine_map<(d0) -> ({'- ' * DEEP}d0)>",
+    "sums.mlir": f"#map = affine_map<(d0) -> ({'d0 + ' * DEEP}d0)>",
+    "aliases.mlir": "#a0 = []\n" + "".join(f"#a{i + 1} = [#a{i}]\n" for i in range(DEEP)),
     "column.mlir": 'func.func @main() -> i1 { return loc("column.mlir":1:400000000) }',
     "trips.hlo": nest_loops(19),
     # These two are within the limits, though no machine could hold their arrays.

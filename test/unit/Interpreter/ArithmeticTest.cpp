@@ -75,7 +75,7 @@ TEST_F(Arithmetic, BitsAreThoseOfTheType) {
 TEST_F(Arithmetic, IntegerPower) {
   EXPECT_HOLDS(apply("power", "7xi32",
                      {"[3, 0, 2, 1, -1, -1, 3]", "[4, 0, -1, -5, -3, -4, 66]",
-                      "[81, 1, 0, 1, -1, 1, 9]"}));
+                      "[81, 1, 0, 1, -1, 1, 1165272329]"}));
 }
 
 TEST_F(Arithmetic, NansAndZerosSurvive) {

@@ -122,6 +122,11 @@ TEST(Compare, CloseIsRelativeWithAFloor) {
             "-9223372036854775807");
 }
 
+TEST(Compare, AllowsForTf32) {
+  EXPECT_EQ(compare(f32({101.9}), f32({100}), Tolerance::CloseAfterTf32), "ok");
+  EXPECT_NE(compare(f32({102.1}), f32({100}), Tolerance::CloseAfterTf32), "ok");
+}
+
 TEST(Compare, BoundsTheNorm) {
   Array want = f32({300, 0, 400, INFINITY, NAN});
   auto judge = [&](const Floats &got) {

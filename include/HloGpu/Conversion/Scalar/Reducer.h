@@ -11,9 +11,9 @@
 
 namespace mlir::hlogpu {
 
-/// The arithmetic of a `reduce`, `reduce_window` or `scan`, on accumulators:
-/// one scalar for each of the op's inputs. A sum or product of narrow floats
-/// accumulates in f32.
+/// The arithmetic of a `reduce`, `reduce_window`, `scan` or `scatter`, on
+/// accumulators: one scalar for each of the op's inputs, of the type that
+/// `getAccumulatorTypes` gives.
 class Reducer {
 public:
   Reducer(ImplicitLocOpBuilder &builder, ScalarEmitter &scalars, Operation *op);
@@ -42,17 +42,14 @@ public:
   Values emitFinish(ValueRange accumulators, ValueRange inits);
 
 private:
+  Values emitConvert(ValueRange values, ArrayRef<Type> from, ArrayRef<Type> to);
+
   ImplicitLocOpBuilder &builder;
   ScalarEmitter &scalars;
   Operation *op;
-  Operation *combiner;
   DenseElementsAttr identity;
-  SmallVector<Type> elementTypes;
-  bool widened = false;
+  SmallVector<Type> elementTypes, resultTypes;
 };
-
-/// Returns the type in which sums of `elementType` are formed.
-Type getSumType(Type elementType);
 
 } // namespace mlir::hlogpu
 

@@ -43,7 +43,7 @@ def RematerializePass : Pass<"hlogpu-rematerialize", "::mlir::ModuleOp"> {
     ```
   }];
   let options = [
-    Option<"memoryLimit", "memory-limit", "int64_t", "-1",
+    Option<"memoryLimit", "memory-limit", "::mlir::hlogpu::MemoryLimit", "-1",
            "The most bytes that the arena may take; no limit if negative">,
     Option<"chip", "chip", "std::string", "kDefaultChip.str()",
            "The chip whose speeds decide what is cheap to recompute">,

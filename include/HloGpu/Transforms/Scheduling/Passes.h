@@ -8,6 +8,7 @@
 #define HLOGPU_TRANSFORMS_SCHEDULING_PASSES_H
 
 #include "HloGpu/Analysis/Chip.h"
+#include "HloGpu/Transforms/Utils/MemoryLimit.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
 

@@ -54,7 +54,7 @@ def SchedulePass : Pass<"hlogpu-schedule", "::mlir::ModuleOp"> {
            "The bytes at which a token is counted">,
     Option<"searchBudget", "search-budget", "int64_t", "300000",
            "How many steps the local search may look at, over the module">,
-    Option<"memoryLimit", "memory-limit", "int64_t", "-1",
+    Option<"memoryLimit", "memory-limit", "::mlir::hlogpu::MemoryLimit", "-1",
            "The arena, in bytes, that overlap may use and beyond which "
            "collectives are not swept; if negative, overlap may add an eighth">,
     Option<"chip", "chip", "std::string", "kDefaultChip.str()",

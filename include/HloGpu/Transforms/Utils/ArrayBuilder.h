@@ -75,6 +75,11 @@ public:
 
   ValueRange reduce(ValueRange inputs, ValueRange inits, ArrayRef<int64_t> dims,
                     Combiner combiner);
+  /// Makes `reducer` work in the types of its accumulators, and returns
+  /// `values` converted to those. They are one or more for each accumulator, in
+  /// turns.
+  SmallVector<Value> widen(Region &reducer, ValueRange values);
+
   /// Gives the empty `region` a reducer for scalars like `inits`.
   void buildReducer(Region &region, ValueRange inits, Combiner combiner);
   /// Gives the empty `region` a block that returns what `body` makes of its

@@ -12,6 +12,7 @@
 
 #include "Families.h"
 #include "HloGpu/Analysis/Runs.h"
+#include "HloGpu/Conversion/Scalar/Reducer.h"
 #include "Shares.h"
 
 using namespace mlir;
@@ -30,7 +31,8 @@ public:
         emitter(member,
                 llvm::divideCeil(numVectors, member.tiling.getThreads()),
                 member.packed),
-        builder(emitter.builder), indices(emitter.indices) {}
+        builder(emitter.builder), indices(emitter.indices),
+        reducer(builder, emitter.scalars, op) {}
 
   Part emit() &&;
 
@@ -50,6 +52,7 @@ private:
   PartEmitter emitter;
   CodeBuilder &builder;
   IndexEmitter &indices;
+  Reducer reducer;
 
   /// The thread's place in the window, and its update's index.
   AffineExpr outer, inner;
@@ -126,10 +129,13 @@ Positions ScatterEmitter::getLanes(AffineExpr row, int64_t rows) {
   return emitter.getLanes((outer * rows + row) * input.inner + inner, vector);
 }
 
-/// Returns the elements of `tensors`, lane after lane.
+/// Returns the elements of `tensors` as accumulators, lane after lane.
 Values ScatterEmitter::emitLanes(ValueRange tensors,
                                  ArrayRef<AffineExpr> positions) {
-  return join(emitter.elements.emitTuples(tensors, positions));
+  Values lanes;
+  for (const Values &tuple : emitter.elements.emitTuples(tensors, positions))
+    lanes.append(reducer.emitWiden(tuple));
+  return lanes;
 }
 
 Values ScatterEmitter::emitCombine(ValueRange state, AffineExpr update) {
@@ -137,8 +143,7 @@ Values ScatterEmitter::emitCombine(ValueRange state, AffineExpr update) {
   Values updates = emitLanes(op.getUpdates(), getLanes(update, numUpdates));
   for (auto [current, added] :
        llvm::zip_equal(split(state, vector), split(updates, vector)))
-    next.append(
-        emitter.scalars.emitRegion(op.getBody(), join({current, added})));
+    next.append(reducer.emitCombine(current, added));
   return next;
 }
 
@@ -170,7 +175,7 @@ void ScatterEmitter::emitUpdates(AffineExpr first) {
         });
   }
   for (auto [position, tuple] : llvm::zip_equal(targets, split(state, vector)))
-    emitter.elements.bindResults(op, position, tuple);
+    emitter.elements.bindResults(op, position, reducer.emitNarrow(tuple));
   emitter.emitAllResults(targets);
 }
 

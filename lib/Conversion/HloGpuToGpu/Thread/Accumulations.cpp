@@ -6,6 +6,7 @@
 
 #include "ElementEmitter.h"
 #include "HloGpu/Conversion/Scalar/Reducer.h"
+#include "HloGpu/Dialect/Program.h"
 
 using namespace mlir;
 using namespace mlir::hlogpu;

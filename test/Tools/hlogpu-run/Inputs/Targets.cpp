@@ -7,6 +7,7 @@
 #include "HloGpu/Runtime/CustomCallAbi.h"
 
 #include <csignal>
+#include <cstring>
 
 static uint32_t &getScalar(const HloGpuBuffer *buffer) {
   return *static_cast<uint32_t *>(buffer->data);
@@ -16,6 +17,11 @@ static uint32_t &getScalar(const HloGpuBuffer *buffer) {
 
 extern "C" const char *hlogpu_host_double_it(const HloGpuCall *call) {
   getScalar(call->results) = 2 * getScalar(call->operands);
+  return nullptr;
+}
+
+extern "C" const char *hlogpu_host_copy_six(const HloGpuCall *call) {
+  std::memcpy(call->results->data, call->operands->data, 6 * sizeof(uint32_t));
   return nullptr;
 }
 
