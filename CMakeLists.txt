@@ -23,6 +23,8 @@ option(HLOGPU_BUILD_FUZZERS "Build the parsers' fuzzers; implies the sanitizers"
 include(HloGpuCompiler)
 include(HloGpuMlir)
 include(AddHloGpu)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
 
 add_subdirectory(include/HloGpu)
 add_subdirectory(lib)

@@ -21,7 +21,7 @@ nanobind_add_module(HloGpuPython
   src/Runner.cpp
   )
 target_include_directories(HloGpuPython SYSTEM PRIVATE "${HLOGPU_XLA_FFI_INCLUDE_DIR}")
-target_link_libraries(HloGpuPython PRIVATE HloGpuHostDevice HloGpuPipelines)
+target_link_libraries(HloGpuPython PRIVATE HloGpuHostDevice HloGpuTools)
 set_target_properties(HloGpuPython PROPERTIES
   OUTPUT_NAME _native
   LIBRARY_OUTPUT_DIRECTORY "${package}")

@@ -56,12 +56,11 @@ foreach(library ${HLOGPU_INSTALLED_LIBRARIES} ${mlir_libraries} ${LLVM_AVAILABLE
   endif()
 endforeach()
 
-find_package(Threads REQUIRED)
 target_sources(HloGpuWheelCore PRIVATE
   needed.ld "${PROJECT_SOURCE_DIR}/cmake/pch/Empty.cpp")
 target_link_libraries(HloGpuWheelCore PRIVATE
   "${CMAKE_CURRENT_BINARY_DIR}/needed.ld" -Wl,--start-group ${archives} -Wl,--end-group
-  $<TARGET_NAME_IF_EXISTS:ZLIB::ZLIB> $<TARGET_NAME_IF_EXISTS:zstd::libzstd_shared>
+  ZLIB::ZLIB $<TARGET_NAME_IF_EXISTS:zstd::libzstd_shared>
   Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(HloGpuWheelCore PRIVATE
   LINKER:--no-undefined,-Bsymbolic-functions

@@ -4,11 +4,24 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "HloGpu/Dialect/HloGpuOps.h"
+#include "HloGpu/Dialect/Patterns.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Tools/Plugins/PassPlugin.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 using namespace mlir;
+
+static LogicalResult useRsqrt(hlogpu::DivideOp divide,
+                              PatternRewriter &rewriter) {
+  auto root = divide.getRhs().getDefiningOp<hlogpu::SqrtOp>();
+  if (!root || !root->hasOneUse())
+    return rewriter.notifyMatchFailure(divide, "it has no root to itself");
+  Value inverse =
+      hlogpu::RsqrtOp::create(rewriter, root.getLoc(), root.getOperand());
+  rewriter.replaceOpWithNewOp<hlogpu::MultiplyOp>(divide, divide.getLhs(),
+                                                  inverse);
+  return success();
+}
 
 namespace {
 
@@ -21,18 +34,12 @@ struct UseRsqrtPass : PassWrapper<UseRsqrtPass, OperationPass<>> {
   }
 
   void runOnOperation() override {
-    getOperation()->walk([](hlogpu::DivideOp divide) {
-      auto root = divide.getRhs().getDefiningOp<hlogpu::SqrtOp>();
-      if (!root || !root->hasOneUse())
-        return;
-      OpBuilder builder(divide);
-      Value inverse =
-          hlogpu::RsqrtOp::create(builder, root.getLoc(), root.getOperand());
-      divide->replaceAllUsesWith(hlogpu::MultiplyOp::create(
-          builder, divide.getLoc(), divide.getLhs(), inverse));
-      divide.erase();
-      root.erase();
-    });
+    RewritePatternSet patterns(&getContext());
+    hlogpu::addRewrite(patterns, useRsqrt);
+    // These drop the product where x is 1.
+    hlogpu::populateAlgebraPatterns(patterns);
+    if (failed(applyPatternsGreedily(getOperation(), std::move(patterns))))
+      signalPassFailure();
   }
 };
 

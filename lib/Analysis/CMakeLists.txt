@@ -1,31 +1,16 @@
+# The kernel families stand on this one, and the others on them.
+add_subdirectory(Indexing)
+
 add_hlogpu_library(HloGpuAnalysis
-  ArenaPacking.cpp
-  Chip.cpp
-  CostModel.cpp
-  Demand.cpp
-  Duplication.cpp
-  InPlace.cpp
-  IndexAlgebra.cpp
-  IndexSpace.cpp
-  InstructionCount.cpp
-  KernelAccesses.cpp
-  KernelModel.cpp
-  KernelShape.cpp
-  KernelStructure.cpp
-  Lifetimes.cpp
-  Occupancy.cpp
-  Overlap.cpp
-  Overwrites.cpp
-  PositionSpace.cpp
-  Reachability.cpp
-  Reductions.cpp
-  Runs.cpp
-  StepGraph.cpp
-  Tiling.cpp
-  TilingCost.cpp
-  Traffic.cpp
-  VerifyTiling.cpp
+  Dependence/DependenceGraph.cpp
+  Dependence/Reachability.cpp
+  Memory/ArenaPacking.cpp
+  Memory/BufferVerifier.cpp
+  Memory/IntervalTree.cpp
+  Memory/Lifetimes.cpp
+  Memory/Overwrites.cpp
+  Memory/StepGraph.cpp
 
   LINK_LIBS
-  HloGpuDialect
+  HloGpuKernels
   )

@@ -1,11 +1,22 @@
 add_hlogpu_library(HloGpuDialect
+  ArrayBuilder.cpp
   Bytecode.cpp
+  Canonicalization/Algebra.cpp
+  Canonicalization/ConstantFolding.cpp
+  Canonicalization/DeadValues.cpp
+  Canonicalization/EmptyArrays.cpp
+  Canonicalization/Folders.cpp
+  Canonicalization/Patterns.cpp
+  Canonicalization/ScalarFolding.cpp
+  Canonicalization/Shapes.cpp
   CollectiveOps.cpp
   Collectives.cpp
+  ControlFlow.cpp
   ControlOps.cpp
   Decomposition.cpp
   DeviceCounts.cpp
-  Folders.cpp
+  Dimensions.cpp
+  Effects.cpp
   GatherScatterOps.cpp
   HloGpuAttrs.cpp
   HloGpuDialect.cpp
@@ -14,7 +25,9 @@ add_hlogpu_library(HloGpuDialect
   Idioms.cpp
   Indexing.cpp
   KernelOps.cpp
+  LibraryCalls.cpp
   LinearAlgebraOps.cpp
+  Matchers.cpp
   MovementOps.cpp
   Origin.cpp
   PointwiseOps.cpp

@@ -14,11 +14,11 @@ using namespace mlir;
 using namespace mlir::hlogpu;
 
 LogicalResult WhileOp::verifyRegions() {
-  TypeRange state(getInits());
+  TypeRange state(getInputs());
   Type pred = RankedTensorType::get({}, IntegerType::get(getContext(), 1));
   if (failed(verifySignature(getCondition(), "condition", state, pred)))
     return failure();
-  return verifySignature(getBody(), "body", state, state);
+  return verifySignature(getBody(), "body", state, getResultTypes());
 }
 
 LogicalResult ConditionalOp::verifyRegions() {
@@ -96,12 +96,4 @@ LogicalResult CustomCallOp::verify() {
       return error("aliases result ", result, " or input ", input, " twice");
   }
   return success();
-}
-
-void CustomCallOp::getEffects(
-    SmallVectorImpl<MemoryEffects::EffectInstance> &effects) {
-  if (!getSideEffect())
-    return;
-  effects.emplace_back(MemoryEffects::Read::get());
-  effects.emplace_back(MemoryEffects::Write::get());
 }

@@ -6,6 +6,8 @@
 
 #include "HloGpu/Dialect/Decomposition.h"
 
+#include "HloGpu/Dialect/ArrayBuilder.h"
+#include "HloGpu/Dialect/Patterns.h"
 #include "HloGpu/Dialect/Program.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/PatternMatch.h"
@@ -17,9 +19,10 @@ using namespace mlir::hlogpu;
 namespace {
 
 /// Replaces one op.
-class Lowering {
+class Lowering : ArrayBuilder {
 public:
-  explicit Lowering(Operation *op) : rewriter(op), loc(op->getLoc()) {}
+  Lowering(RewriterBase &rewriter, Location loc)
+      : ArrayBuilder(rewriter, loc), rewriter(rewriter), loc(loc) {}
 
   void lower(ConstantOp constant);
   void lower(UninitializedOp op);
@@ -33,58 +36,21 @@ public:
   void lower(FftOp fft);
 
 private:
-  template <typename Op, typename... Args>
-  Op create(Args &&...args) {
-    return Op::create(rewriter, loc, std::forward<Args>(args)...);
-  }
-
-  Value broadcast(Value value, ArrayRef<int64_t> shape,
-                  ArrayRef<int64_t> dimensions = {});
-  Value reshape(Value value, ArrayRef<int64_t> shape);
-  Value transpose(Value value, ArrayRef<int64_t> permutation);
-  Value convert(Value value, Type elementType);
   /// Returns an i64 array of `shape` that is `value` throughout.
   Value fill(int64_t value, ArrayRef<int64_t> shape = {});
   /// Returns the matrices that `layout` finds in `array`, as an array of
   /// `shape`.
   Value view(Value array, MatrixAttr layout, ArrayRef<int64_t> shape);
 
-  IRRewriter rewriter;
+  RewriterBase &rewriter;
   Location loc;
 };
 
 } // namespace
 
-Value Lowering::broadcast(Value value, ArrayRef<int64_t> shape,
-                          ArrayRef<int64_t> dimensions) {
-  if (getShape(value) == shape)
-    return value;
-  return create<BroadcastOp>(getTensorType(value).clone(shape), value,
-                             dimensions);
-}
-
-Value Lowering::reshape(Value value, ArrayRef<int64_t> shape) {
-  if (getShape(value) == shape)
-    return value;
-  return create<ReshapeOp>(getTensorType(value).clone(shape), value);
-}
-
-Value Lowering::transpose(Value value, ArrayRef<int64_t> permutation) {
-  if (isIdentityPermutation(permutation))
-    return value;
-  return create<TransposeOp>(value, permutation);
-}
-
-Value Lowering::convert(Value value, Type elementType) {
-  if (getElementType(value) == elementType)
-    return value;
-  return create<ConvertOp>(getTensorType(value).clone(elementType), value);
-}
-
 Value Lowering::fill(int64_t value, ArrayRef<int64_t> shape) {
-  auto type = RankedTensorType::get({}, rewriter.getI64Type());
-  return broadcast(create<ConstantOp>(DenseElementsAttr::get(type, value)),
-                   shape);
+  return constant(DenseElementsAttr::get(
+      RankedTensorType::get(shape, rewriter.getI64Type()), value));
 }
 
 /// A literal would spell out every element of a splat, and every empty row.
@@ -98,12 +64,12 @@ void Lowering::lower(ConstantOp constant) {
   Value scalar = create<ConstantOp>(
       empty ? DenseElementsAttr::getFromRawBuffer(scalarType, zero)
             : elements.resizeSplat(scalarType));
-  rewriter.replaceOp(constant, broadcast(scalar, getShape(constant)));
+  rewriter.replaceOpWithNewOp<BroadcastOp>(constant, constant.getType(), scalar,
+                                           ArrayRef<int64_t>());
 }
 
 void Lowering::lower(UninitializedOp op) {
-  Value zero = convert(fill(0), getElementType(op));
-  rewriter.replaceOp(op, broadcast(zero, getShape(op)));
+  rewriter.replaceOp(op, splatLike(op, 0));
 }
 
 /// The padding of no dimensions has no spelling.
@@ -135,6 +101,8 @@ void Lowering::lower(ScanOp scan) {
 
 /// With a trip count the condition means nothing, so a counter takes its place.
 void Lowering::lower(WhileOp loop) {
+  loop = carryInvariants(rewriter, loop);
+  rewriter.setInsertionPoint(loop);
   std::optional<int64_t> trips = loop.getTripCount();
   if (!trips)
     return;
@@ -205,7 +173,7 @@ Value Lowering::view(Value array, MatrixAttr layout, ArrayRef<int64_t> shape) {
     covered *= shape[dimension];
   }
   if (covered == 0)
-    return convert(fill(0, shape), getElementType(array));
+    return splat(getTensorType(array).clone(shape), 0);
   if (compact && covered == getNumElements(array))
     return transpose(reshape(array, applyPermutation(shape, order)),
                      invertPermutationVector(order));
@@ -283,6 +251,8 @@ void Lowering::lower(FftOp fft) {
 void hlogpu::decompose(Operation *op) {
   TypeSwitch<Operation *>(op)
       .Case<ConstantOp, UninitializedOp, PadOp, PackOp, ScanOp, WhileOp,
-            AllToAllOp, MatmulOp, PotrfOp, FftOp>(
-          [](auto typed) { Lowering(typed).lower(typed); });
+            AllToAllOp, MatmulOp, PotrfOp, FftOp>([](auto typed) {
+        IRRewriter rewriter(typed);
+        Lowering(rewriter, typed.getLoc()).lower(typed);
+      });
 }

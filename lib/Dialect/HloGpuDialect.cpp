@@ -4,9 +4,11 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "HloGpu/Dialect/Effects.h"
 #include "HloGpu/Dialect/Hints.h"
 #include "HloGpu/Dialect/HloGpuOps.h"
 #include "HloGpu/Dialect/KernelBinary.h"
+#include "HloGpu/Dialect/Patterns.h"
 
 #include "Bytecode.h"
 #include "Verification.h"
@@ -23,7 +25,8 @@ using namespace mlir::hlogpu;
 
 namespace {
 
-/// Any op may be inlined, and into any of the dialect's regions.
+/// Any op may be inlined, and into any of the dialect's regions, but for those
+/// with buffers: these belong to their function.
 struct HloGpuInliner final : DialectInlinerInterface {
   using DialectInlinerInterface::DialectInlinerInterface;
 
@@ -33,9 +36,9 @@ struct HloGpuInliner final : DialectInlinerInterface {
   bool isLegalToInline(Region *, Region *, bool, IRMapping &) const override {
     return true;
   }
-  bool isLegalToInline(Operation *, Region *, bool,
+  bool isLegalToInline(Operation *op, Region *, bool,
                        IRMapping &) const override {
-    return true;
+    return !op->hasAttr(HloGpuDialect::BuffersAttrHelper::getNameStr());
   }
 };
 
@@ -53,10 +56,18 @@ void HloGpuDialect::initialize() {
 Operation *HloGpuDialect::materializeConstant(OpBuilder &builder,
                                               Attribute value, Type type,
                                               Location loc) {
-  auto elements = dyn_cast<DenseElementsAttr>(value);
-  if (!elements || elements.getType() != type)
+  if (!isa<DenseElementsAttr, DenseResourceElementsAttr>(value) ||
+      cast<ElementsAttr>(value).getType() != type || !isArray(type) ||
+      isSettled(builder.getInsertionBlock()))
     return nullptr;
-  return ConstantOp::create(builder, loc, type, elements);
+  return ConstantOp::create(builder, loc, type, cast<ElementsAttr>(value));
+}
+
+void HloGpuDialect::getCanonicalizationPatterns(
+    RewritePatternSet &patterns) const {
+  populateEmptyArrayPatterns(patterns);
+  populateAlgebraPatterns(patterns);
+  populateShapePatterns(patterns);
 }
 
 //===----------------------------------------------------------------------===//
@@ -105,6 +116,10 @@ HloGpuDialect::verifyOperationAttribute(Operation *op,
     return verifyInteger(op, attribute, 1, kMaxDeviceCount);
   if (name == getArenaBytesAttrHelper().getName() && isa<func::FuncOp>(op))
     return verifyInteger(op, attribute, 0, kMaxBytes);
+  if (name == getChipAttrHelper().getName() &&
+      isa<ModuleOp, FunctionOpInterface>(op) &&
+      isa<StringAttr>(attribute.getValue()))
+    return success();
   if (name == getBuffersAttrHelper().getName())
     return verifyBuffers(op, attribute);
   if (name == kTrafficBytesAttrName && isa<LaunchOp>(op))
@@ -142,8 +157,7 @@ static LogicalResult verifyAlias(func::FuncOp function, unsigned argument,
     auto tensor = cast<RankedTensorType>(type);
     return tensor.getNumElements() * getByteWidth(tensor.getElementType());
   };
-  if (!isDialectTensor(from) || !isDialectTensor(to) ||
-      getBytes(from) != getBytes(to))
+  if (!isArray(from) || !isArray(to) || getBytes(from) != getBytes(to))
     return function.emitOpError()
            << "donates argument " << argument << " of type " << from
            << " to result " << result << " of type " << to

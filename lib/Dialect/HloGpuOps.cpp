@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "HloGpu/Dialect/HloGpuOps.h"
+#include "mlir/IR/DialectImplementation.h"
 
 #include "Bytecode.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -92,6 +93,27 @@ static void printLayouts(OpAsmPrinter &printer, CustomCallOp op,
 }
 
 #include "HloGpu/Dialect/HloGpuInterfaces.cpp.inc"
+
+/// Parses an optional `invariants 2`. The other inputs each have a result.
+static ParseResult parseCarries(OpAsmParser &parser, ArrayRef<Type> inputs,
+                                SmallVectorImpl<Type> &results) {
+  size_t invariants = 0;
+  if (succeeded(parser.parseOptionalKeyword("invariants")) &&
+      parser.parseInteger(invariants))
+    return failure();
+  if (invariants > inputs.size())
+    return parser.emitError(parser.getNameLoc(), "has ")
+           << invariants << " invariants, but only " << inputs.size()
+           << " inputs";
+  llvm::append_range(results, inputs.drop_back(invariants));
+  return success();
+}
+
+static void printCarries(OpAsmPrinter &printer, Operation *, TypeRange inputs,
+                         TypeRange results) {
+  if (inputs.size() > results.size())
+    printer << " invariants " << inputs.size() - results.size();
+}
 
 #define GET_OP_CLASSES
 #include "HloGpu/Dialect/HloGpuOps.cpp.inc"

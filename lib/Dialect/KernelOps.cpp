@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "HloGpu/Dialect/HloGpuOps.h"
+#include "HloGpu/Dialect/Program.h"
 
 #include "Verification.h"
 
@@ -61,5 +62,52 @@ LogicalResult LaunchOp::verify() {
     if (pointers[i] % kPointerBytes != 0)
       return error("has a misaligned pointer at position ", pointers[i]);
   }
+
+  ArrayRef<int64_t> pairs = getOverwrites();
+  if (failed(verifyPairs(error, "'overwrites'", pairs)))
+    return failure();
+  for (; !pairs.empty(); pairs = pairs.drop_front(2))
+    if (failed(verifyRange(error, "overwritten input", pairs[0], 0,
+                           int64_t(getNumOperands()) - 1)) ||
+        failed(verifyRange(error, "overwriting result", pairs[1], 0,
+                           int64_t(getNumResults()) - 1)) ||
+        failed(verifyCount(error, "bytes in an overwriting result",
+                           getByteSize(getResult(pairs[1])),
+                           getByteSize(getOperand(pairs[0])))))
+      return failure();
   return success();
+}
+
+LogicalResult LaunchOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  Operation *kernel = symbols.lookupNearestSymbolFrom(*this, getKernelAttr());
+  // A dead launch needs no kernel, and files of version 1 hold such launches.
+  if (!kernel && (*this)->use_empty())
+    return success();
+  if (!kernel || !llvm::is_contained({"gpu.module", "gpu.binary"},
+                                     kernel->getName().getStringRef()))
+    return emitOpError("launches ")
+           << getKernelAttr()
+           << ", but there is no 'gpu.module' or 'gpu.binary' of that name";
+  return success();
+}
+
+SmallVector<int64_t> LaunchOp::getOverwritePairs() {
+  SmallVector<int64_t> pairs(getOverwrites());
+  if (!pairs.empty())
+    return pairs;
+
+  DenseMap<Attribute, int64_t> resultIn;
+  for (OpResult result : getResults())
+    if (BufferAttr buffer = getAssignedBuffer(result);
+        buffer && getNumElements(result) != 0)
+      resultIn[buffer] = result.getResultNumber();
+  DenseSet<int64_t> pointedTo;
+  for (size_t i = 1; i < getPointers().size(); i += 2)
+    pointedTo.insert(getPointers()[i]);
+  for (auto [number, input] : llvm::enumerate(getInputs()))
+    if (auto result = resultIn.find(getAssignedBuffer(input));
+        result != resultIn.end() && !pointedTo.contains(number) &&
+        getNumElements(input) != 0)
+      pairs.append({int64_t(number), result->second});
+  return pairs;
 }

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "HloGpu/Dialect/HloGpuOps.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
 
 #include "Verification.h"
 
@@ -12,6 +13,29 @@ using namespace mlir;
 using namespace mlir::hlogpu;
 
 OpFoldResult ConstantOp::fold(FoldAdaptor) { return getValue(); }
+
+LogicalResult ConstantOp::verify() {
+  auto resource = dyn_cast<DenseResourceElementsAttr>(getValue());
+  if (!resource)
+    return success();
+  if (!resource.getRawHandle().getBlob())
+    return emitOpError("names the resource '")
+           << resource.getRawHandle().getKey() << "', whose data is missing";
+  return verifyCount(getOperation(), "bytes in its resource",
+                     resource.getData().size(), getByteSize(getResult()));
+}
+
+DenseElementsAttr ConstantOp::getElements() {
+  auto resource = dyn_cast<DenseResourceElementsAttr>(getValue());
+  if (!resource)
+    return cast<DenseElementsAttr>(getValue());
+  // A resource has a byte for each pred, where dense elements have a bit.
+  ArrayRef<char> bytes = resource.getData();
+  if (!getType().getElementType().isInteger(1))
+    return DenseElementsAttr::getFromRawBuffer(getType(), bytes);
+  SmallVector<bool> preds(bytes.begin(), bytes.end());
+  return DenseElementsAttr::get(getType(), ArrayRef(preds));
+}
 
 LogicalResult IotaOp::verify() {
   return verifyDimension(getOperation(), "iota", getDimension(),

@@ -5,6 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "HloGpu/Dialect/Program.h"
+#include "HloGpu/Dialect/Effects.h"
+#include "mlir/IR/RegionKindInterface.h"
 
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -71,21 +73,34 @@ bool hlogpu::isDonated(func::FuncOp entry, unsigned argument) {
                           HloGpuDialect::DonatedAttrHelper::getNameStr());
 }
 
+SmallVector<FunctionOpInterface> hlogpu::getFunctions(Operation *root) {
+  SmallVector<FunctionOpInterface> functions;
+  root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (auto function = dyn_cast<FunctionOpInterface>(op);
+        function && !function.isExternal())
+      functions.push_back(function);
+    return isa<ModuleOp>(op) ? WalkResult::advance() : WalkResult::skip();
+  });
+  return functions;
+}
+
+static bool holdsSteps(Region &region) {
+  Operation *op = region.getParentOp();
+  if (isHloGpuOp(op))
+    return isa<WhileOp, ConditionalOp>(op);
+  return !mayBeGraphRegion(region) && !op->hasTrait<OpTrait::NoTerminator>();
+}
+
 SmallVector<Block *> hlogpu::getStepBlocks(Operation *root) {
   SmallVector<Block *> blocks;
-  SmallVector<Operation *> owners = {root};
-  for (size_t next = 0; next < owners.size(); ++next) {
-    Operation *owner = owners[next];
-    for (Region &region : owner->getRegions()) {
-      for (Block &block : region) {
-        if (!isa<ModuleOp>(owner))
-          blocks.push_back(&block);
-        for (Operation &op : block)
-          if (isa<ModuleOp, func::FuncOp, WhileOp, ConditionalOp>(op))
-            owners.push_back(&op);
-      }
-    }
-  }
+  auto enter = [&](Operation *op) {
+    for (Region &region : op->getRegions())
+      if (holdsSteps(region))
+        llvm::append_range(blocks, llvm::make_pointer_range(region));
+  };
+  llvm::for_each(getFunctions(root), enter);
+  for (size_t next = 0; next < blocks.size(); ++next)
+    llvm::for_each(llvm::make_pointer_range(*blocks[next]), enter);
   return blocks;
 }
 
@@ -232,10 +247,12 @@ BufferAttr hlogpu::getAssignedBuffer(Value value) {
   unsigned number = argument.getArgNumber();
   Operation *owner = argument.getOwner()->getParentOp();
   if (isa<WhileOp>(owner))
-    return getAssignedBuffer(owner->getResult(number));
+    return getAssignedBuffer(number < owner->getNumResults()
+                                 ? owner->getResult(number)
+                                 : owner->getOperand(number));
   if (auto conditional = dyn_cast<ConditionalOp>(owner))
     return getAssignedBuffer(conditional.getInputs()[number]);
-  if (!owner->hasAttr(HloGpuDialect::ArenaBytesAttrHelper::getNameStr()))
+  if (!hasBuffers(owner))
     return nullptr;
   return BufferAttr::get(value.getContext(), MemorySpace::Parameter, number);
 }

@@ -13,11 +13,6 @@
 using namespace mlir;
 using namespace mlir::hlogpu;
 
-bool hlogpu::isDialectTensor(Type type) {
-  return isTensorOf(type, ElementKind::Pred | ElementKind::Integer |
-                              ElementKind::Float | ElementKind::Complex);
-}
-
 InFlightDiagnostic Reporter::start() const {
   return emitError(*loc) << "'" << opName << "' op ";
 }
@@ -48,7 +43,7 @@ SmallVector<Type> hlogpu::getScalarTypes(ValueRange values) {
 
 LogicalResult hlogpu::verifyTensors(Reporter error, ValueRange operands) {
   for (Value operand : operands)
-    if (!isDialectTensor(operand.getType()))
+    if (!isArray(operand.getType()))
       return error("cannot take an operand of type ", operand.getType());
   return success();
 }
@@ -57,7 +52,7 @@ LogicalResult hlogpu::appendTensorType(Reporter error, ArrayRef<int64_t> shape,
                                        Type elementType,
                                        SmallVectorImpl<Type> &types) {
   auto type = RankedTensorType::get(shape, elementType);
-  if (!isDialectTensor(type))
+  if (!isArray(type))
     return error("result shape ", formatList(shape), " exceeds the limit of ",
                  kMaxRank, " dimensions or ", kMaxElements, " elements");
   types.push_back(type);

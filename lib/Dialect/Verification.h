@@ -35,9 +35,6 @@ private:
   StringRef opName;
 };
 
-/// Returns whether `type` is a tensor that some op of the dialect takes.
-bool isDialectTensor(Type type);
-
 /// Returns `[1, 2, 3]`.
 std::string formatList(ArrayRef<int64_t> list);
 

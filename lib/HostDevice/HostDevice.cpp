@@ -62,18 +62,10 @@ public:
     return std::make_unique<Launcher>(executable, *programs, memory, options);
   }
 
-  Status run(const MatmulStep &step, const Bindings &bindings) override {
-    return runMatmul(step, bindings, memory);
-  }
-  Status run(const FftStep &step, const Bindings &bindings) override {
-    return runFft(step, bindings, memory);
-  }
-  Status run(const TriangularSolveStep &step,
-             const Bindings &bindings) override {
-    return runTriangularSolve(step, bindings, memory);
-  }
-  Status run(const CholeskyStep &step, const Bindings &bindings) override {
-    return runCholesky(step, bindings, memory);
+  Status run(const LibraryStep &step, const Bindings &bindings) override {
+    return std::visit(
+        [&](const auto &call) { return runCall(call, bindings, memory); },
+        step);
   }
   Status run(const CustomCallStep &step, const Bindings &bindings) override;
   Status run(const CollectiveStep &step, const Bindings &bindings) override {

@@ -13,7 +13,7 @@ using namespace mlir::hlogpu;
 using namespace mlir::hlogpu::interpreter;
 
 LogicalResult
-interpreter::accumulate(Region &reducer, Machine &machine,
+interpreter::accumulate(Region &reducer, Evaluator &evaluator,
                         ArrayRef<Tensor> inputs, ArrayRef<Tensor> totals,
                         SumPrecision precision,
                         function_ref<void(const Accumulation &)> walk) {
@@ -39,7 +39,7 @@ interpreter::accumulate(Region &reducer, Machine &machine,
   }
 
   if (sums.size() < totals.size()) {
-    ScalarFunction body(reducer, machine);
+    ScalarFunction body(reducer, evaluator);
     walk({body, inputs, totals});
     if (failed(body.getStatus()))
       return failure();

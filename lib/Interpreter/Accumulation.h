@@ -25,7 +25,7 @@ enum class SumPrecision { AtLeastSingle, Double };
 /// Has `walk` combine `inputs` into `totals` by `reducer`. A total that is a
 /// plain sum or product of floats gets a walk of its own in `precision`, and is
 /// rounded once.
-LogicalResult accumulate(Region &reducer, Machine &machine,
+LogicalResult accumulate(Region &reducer, Evaluator &evaluator,
                          ArrayRef<Tensor> inputs, ArrayRef<Tensor> totals,
                          SumPrecision precision,
                          function_ref<void(const Accumulation &)> walk);

@@ -9,7 +9,7 @@ add_hlogpu_library(HloGpuInterpreter
   GatherScatterOps.cpp
   IntegerArithmetic.cpp
   Interpreter.cpp
-  Machine.cpp
+  Evaluator.cpp
   MovementOps.cpp
   ProductOps.cpp
   RandomOps.cpp

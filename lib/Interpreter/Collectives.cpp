@@ -14,7 +14,7 @@ using namespace mlir::hlogpu;
 using namespace mlir::hlogpu::interpreter;
 
 /// Devices that exchange arrays, in the order of their ranks.
-using Group = SmallVector<Machine *>;
+using Group = SmallVector<Evaluator *>;
 
 //===----------------------------------------------------------------------===//
 // Groups
@@ -33,10 +33,10 @@ static Ids getIds(CollectiveOpInterface op) {
   return op.getUseGlobalDeviceIds() ? Ids::Devices : Ids::WholeReplicas;
 }
 
-/// Returns the id of `machine`, and how many ids there are.
-static std::pair<int64_t, int64_t> getId(const Machine &machine, Ids ids) {
-  const World &world = machine.getWorld();
-  DeviceId device = machine.getDevice();
+/// Returns the id of `evaluator`, and how many ids there are.
+static std::pair<int64_t, int64_t> getId(const Evaluator &evaluator, Ids ids) {
+  const World &world = evaluator.getWorld();
+  DeviceId device = evaluator.getDevice();
   if (ids == Ids::Partitions)
     return {device.partition, world.numPartitions};
   if (ids == Ids::Devices)
@@ -44,29 +44,29 @@ static std::pair<int64_t, int64_t> getId(const Machine &machine, Ids ids) {
   return {device.replica, world.numReplicas};
 }
 
-/// Returns the devices that `id` stands for, as seen from `machine`.
-static SmallVector<DeviceId> getDevices(const Machine &machine, Ids ids,
+/// Returns the devices that `id` stands for, as seen from `evaluator`.
+static SmallVector<DeviceId> getDevices(const Evaluator &evaluator, Ids ids,
                                         int64_t id) {
-  DeviceId self = machine.getDevice();
+  DeviceId self = evaluator.getDevice();
   if (ids == Ids::Replicas)
     return {{id, self.partition}};
   if (ids == Ids::Partitions)
     return {{self.replica, id}};
   if (ids == Ids::Devices)
-    return {machine.getWorld().getDevice(id)};
+    return {evaluator.getWorld().getDevice(id)};
   SmallVector<DeviceId> devices;
-  for (int64_t partition = 0; partition < machine.getWorld().numPartitions;
+  for (int64_t partition = 0; partition < evaluator.getWorld().numPartitions;
        ++partition)
     devices.push_back({id, partition});
   return devices;
 }
 
-/// Returns the group of the collective at which `machine` has paused. All ids
+/// Returns the group of the collective at which `evaluator` has paused. All ids
 /// take part in a permute.
-static FailureOr<Group> getGroup(const Machine &machine,
-                                 MutableArrayRef<Machine> machines) {
-  CollectiveOpInterface op = machine.getCollective();
-  auto [self, count] = getId(machine, getIds(op));
+static FailureOr<Group> getGroup(const Evaluator &evaluator,
+                                 MutableArrayRef<Evaluator> evaluators) {
+  CollectiveOpInterface op = evaluator.getCollective();
+  auto [self, count] = getId(evaluator, getIds(op));
   bool hasAll = op.getGroups().empty() || isa<CollectivePermuteOp>(op);
   SmallVector<int64_t> members;
   if (hasAll)
@@ -84,8 +84,8 @@ static FailureOr<Group> getGroup(const Machine &machine,
 
   Group group;
   for (int64_t id : members)
-    for (DeviceId device : getDevices(machine, getIds(op), id))
-      group.push_back(&machines[machine.getWorld().getNumber(device)]);
+    for (DeviceId device : getDevices(evaluator, getIds(op), id))
+      group.push_back(&evaluators[evaluator.getWorld().getNumber(device)]);
   return group;
 }
 
@@ -99,7 +99,7 @@ struct Exchange {
   ArrayRef<Tensor> sent;
   /// These start as zeros.
   ArrayRef<Tensor> received;
-  Machine &leader;
+  Evaluator &leader;
 
   int64_t size() const { return sent.size(); }
 };
@@ -214,8 +214,8 @@ static LogicalResult complete(Operation *op, const Group &group) {
                    })))
       return failure();
   }
-  for (auto [machine, received] : llvm::zip_equal(group, results))
-    machine->receive(std::move(received));
+  for (auto [evaluator, received] : llvm::zip_equal(group, results))
+    evaluator->receive(std::move(received));
   return success();
 }
 
@@ -223,8 +223,8 @@ static LogicalResult complete(Operation *op, const Group &group) {
 // Taking turns
 //===----------------------------------------------------------------------===//
 
-static LogicalResult reportDeadlock(const Machine &waiting,
-                                    const Machine &absent) {
+static LogicalResult reportDeadlock(const Evaluator &waiting,
+                                    const Evaluator &absent) {
   const World &world = waiting.getWorld();
   InFlightDiagnostic error = waiting.getCollective()->emitOpError();
   error << "never completes: device " << world.getNumber(waiting.getDevice())
@@ -236,25 +236,25 @@ static LogicalResult reportDeadlock(const Machine &waiting,
   return error;
 }
 
-LogicalResult interpreter::runTogether(MutableArrayRef<Machine> machines) {
+LogicalResult interpreter::runTogether(MutableArrayRef<Evaluator> evaluators) {
   for (;;) {
-    for (Machine &machine : machines)
-      if (failed(machine.run()))
+    for (Evaluator &evaluator : evaluators)
+      if (failed(evaluator.run()))
         return failure();
 
     bool progressed = false;
-    const Machine *waiting = nullptr, *absent = nullptr;
-    for (Machine &machine : machines) {
-      CollectiveOpInterface op = machine.getCollective();
+    const Evaluator *waiting = nullptr, *absent = nullptr;
+    for (Evaluator &evaluator : evaluators) {
+      CollectiveOpInterface op = evaluator.getCollective();
       if (!op)
         continue;
-      FailureOr<Group> group = getGroup(machine, machines);
+      FailureOr<Group> group = getGroup(evaluator, evaluators);
       if (failed(group))
         return failure();
       auto *late = llvm::find_if(
-          *group, [&](Machine *peer) { return peer->getCollective() != op; });
+          *group, [&](Evaluator *peer) { return peer->getCollective() != op; });
       if (late != group->end()) {
-        waiting = &machine;
+        waiting = &evaluator;
         absent = *late;
         continue;
       }

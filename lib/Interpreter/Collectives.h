@@ -7,14 +7,14 @@
 #ifndef HLOGPU_COLLECTIVES_H
 #define HLOGPU_COLLECTIVES_H
 
-#include "Machine.h"
+#include "Evaluator.h"
 
 namespace mlir::hlogpu::interpreter {
 
-/// Runs `machines`, one for each device in order, until all have returned. They
-/// take turns on one thread, so a collective that can never complete is found
-/// and reported.
-LogicalResult runTogether(MutableArrayRef<Machine> machines);
+/// Runs `evaluators`, one for each device in order, until all have returned.
+/// They take turns on one thread, so a collective that can never complete is
+/// found and reported.
+LogicalResult runTogether(MutableArrayRef<Evaluator> evaluators);
 
 } // namespace mlir::hlogpu::interpreter
 

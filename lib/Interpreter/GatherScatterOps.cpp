@@ -118,7 +118,7 @@ static LogicalResult evaluateScatter(ScatterOp op, const Evaluation &e) {
                        window + sources[i]);
     });
   };
-  return accumulate(op.getBody(), e.machine, updates, e.results,
+  return accumulate(op.getBody(), e.evaluator, updates, e.results,
                     SumPrecision::AtLeastSingle, walk);
 }
 

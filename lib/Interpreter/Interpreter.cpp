@@ -30,7 +30,7 @@ static FailureOr<int64_t> getNumReplicas(ModuleOp module, int64_t numDevices) {
 static FailureOr<Tensor> readArgument(BlockArgument argument,
                                       const runtime::Array &array) {
   Location loc = argument.getLoc();
-  if (!isTensorOf(argument.getType(), ~ElementKind::None))
+  if (!isArray(argument.getType()))
     return emitError(loc) << "an argument of type " << argument.getType()
                           << " cannot be interpreted";
   runtime::ArrayType expected{Format::get(getElementType(argument)).type,
@@ -84,19 +84,19 @@ hlogpu::interpret(ModuleOp module, ArrayRef<std::vector<runtime::Array>> inputs,
   const runtime::CustomCallRegistry none;
   World world(*replicas, getPartitionCount(module),
               customCalls ? *customCalls : none);
-  std::vector<Machine> machines;
+  std::vector<Evaluator> evaluators;
   for (const std::vector<runtime::Array> &arrays : inputs) {
     FailureOr<std::vector<Tensor>> arguments = readArguments(*entry, arrays);
     if (failed(arguments))
       return failure();
-    machines.emplace_back(world, world.getDevice(machines.size()),
-                          entry->getBody(), std::move(*arguments));
+    evaluators.emplace_back(world, world.getDevice(evaluators.size()),
+                            entry->getBody(), std::move(*arguments));
   }
-  if (failed(runTogether(machines)))
+  if (failed(runTogether(evaluators)))
     return failure();
 
   std::vector<std::vector<runtime::Array>> results;
-  for (const Machine &machine : machines)
-    results.push_back(writeResults(machine.getValues()));
+  for (const Evaluator &evaluator : evaluators)
+    results.push_back(writeResults(evaluator.getValues()));
   return results;
 }

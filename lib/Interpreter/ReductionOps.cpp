@@ -18,8 +18,8 @@ runReduction(Region &region, const Evaluation &e,
   size_t count = e.results.size();
   for (size_t i = 0; i < count; ++i)
     e.result(i).fill(e.operand(count + i).at(0));
-  return accumulate(region, e.machine, e.operands.take_front(count), e.results,
-                    SumPrecision::Double, walk);
+  return accumulate(region, e.evaluator, e.operands.take_front(count),
+                    e.results, SumPrecision::Double, walk);
 }
 
 static LogicalResult evaluateReduce(ReduceOp op, const Evaluation &e) {
@@ -89,7 +89,7 @@ static LogicalResult evaluateSelectAndScatter(SelectAndScatterOp op,
                                               const Evaluation &e) {
   const Tensor &operand = e.operand(0), &source = e.operand(1);
   e.result().fill(e.operand(2).at(0));
-  ScalarFunction select(op.getSelect(), e.machine);
+  ScalarFunction select(op.getSelect(), e.evaluator);
   auto walk = [&](const Accumulation &r) {
     forEachPlace(op.getWindow(), operand, source,
                  [&](int64_t place, ArrayRef<int64_t> positions) {
@@ -103,7 +103,7 @@ static LogicalResult evaluateSelectAndScatter(SelectAndScatterOp op,
                  });
   };
   return failure(
-      failed(accumulate(op.getScatter(), e.machine, source, e.results,
+      failed(accumulate(op.getScatter(), e.evaluator, source, e.results,
                         SumPrecision::AtLeastSingle, walk)) ||
       failed(select.getStatus()));
 }

@@ -17,8 +17,8 @@ using namespace mlir::hlogpu::interpreter;
 /// How many levels of calls are compiled in line.
 constexpr unsigned kMaxInlineDepth = 4;
 
-ScalarFunction::ScalarFunction(Region &region, Machine &machine)
-    : machine(&machine) {
+ScalarFunction::ScalarFunction(Region &region, Evaluator &evaluator)
+    : evaluator(&evaluator) {
   Block &block = region.front();
   for (unsigned i = 0; i < block.getNumArguments(); ++i)
     arguments.push_back(addRegister());
@@ -40,7 +40,8 @@ ScalarFunction::ScalarFunction(StringRef name, const Format &format)
 
 FailureOr<ScalarFunction::Registers>
 ScalarFunction::compile(Block &block, Registers values, unsigned depth) {
-  for (const BlockPlan::Step &step : machine->getWorld().getPlan(block).steps) {
+  for (const BlockPlan::Step &step :
+       evaluator->getWorld().getPlan(block).steps) {
     Registers operands;
     for (unsigned number : step.operands)
       operands.push_back(values[number]);
@@ -56,7 +57,7 @@ ScalarFunction::compile(Block &block, Registers values, unsigned depth) {
 
 FailureOr<ScalarFunction::Registers>
 ScalarFunction::compile(Operation *op, Registers operands, unsigned depth) {
-  if (Region *callee = machine->getWorld().getCallee(op)) {
+  if (Region *callee = evaluator->getWorld().getCallee(op)) {
     if (depth == kMaxInlineDepth)
       return failure();
     return compile(callee->front(), std::move(operands), depth + 1);
@@ -107,7 +108,7 @@ LogicalResult ScalarFunction::runOnMachine() {
     tensors.push_back(std::move(*tensor));
   }
   FailureOr<std::vector<Tensor>> returned =
-      machine->evaluate(*uncompiled, std::move(tensors));
+      evaluator->evaluate(*uncompiled, std::move(tensors));
   if (failed(returned))
     return failure();
   for (auto [result, tensor] : llvm::zip_equal(results, *returned))

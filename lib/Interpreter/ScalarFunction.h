@@ -7,7 +7,7 @@
 #ifndef HLOGPU_SCALARFUNCTION_H
 #define HLOGPU_SCALARFUNCTION_H
 
-#include "Machine.h"
+#include "Evaluator.h"
 
 #include <deque>
 
@@ -15,10 +15,10 @@ namespace mlir::hlogpu::interpreter {
 
 /// A region that takes and returns single elements, ready to run many times.
 /// One of pointwise ops, constants and calls runs without allocating; any other
-/// runs on a machine of its own.
+/// runs on an evaluator of its own.
 class ScalarFunction {
 public:
-  ScalarFunction(Region &region, Machine &machine);
+  ScalarFunction(Region &region, Evaluator &evaluator);
 
   /// Makes the function of the binary op `name`, on elements of `format`.
   ScalarFunction(StringRef name, const Format &format);
@@ -68,7 +68,7 @@ private:
   Registers arguments;
   Registers results;
   std::vector<Instruction> instructions;
-  Machine *machine = nullptr;
+  Evaluator *evaluator = nullptr;
   /// The region, if it did not compile.
   Region *uncompiled = nullptr;
   LogicalResult status = success();

@@ -7,8 +7,8 @@
 #include "Semantics.h"
 
 #include "Arithmetic.h"
+#include "Evaluator.h"
 #include "HloGpu/Runtime/CustomCall.h"
-#include "Machine.h"
 #include "ScalarFunction.h"
 
 using namespace mlir;
@@ -33,7 +33,7 @@ static LogicalResult evaluatePointwise(Operation *op, const Evaluation &e) {
 }
 
 static LogicalResult evaluateMap(MapOp op, const Evaluation &e) {
-  ScalarFunction body(op.getBody(), e.machine);
+  ScalarFunction body(op.getBody(), e.evaluator);
   for (int64_t i = 0; i < e.result().size(); ++i) {
     body.setArguments(0, e.operands, i);
     body.run();
@@ -70,7 +70,7 @@ static LogicalResult call(CustomCallOp op, const Evaluation &e,
     types.push_back({array.getFormat().type, array.getShape()});
     arguments.push_back({&types.back(), array.at(0)});
   }
-  runtime::Status status = e.machine.getWorld().customCalls.call(
+  runtime::Status status = e.evaluator.getWorld().customCalls.call(
       runtime::Platform::Host, op.getTarget().str(),
       op.getConfig().value_or("").str(), std::span(arguments).first(numInputs),
       std::span(arguments).subspan(numInputs));
@@ -104,13 +104,13 @@ static LogicalResult evaluateCustomCall(CustomCallOp op, const Evaluation &e) {
 
 static LogicalResult evaluateReplicaId(ReplicaIdOp, const Evaluation &e) {
   e.result().getFormat().storeInteger(e.result().at(0),
-                                      e.machine.getDevice().replica);
+                                      e.evaluator.getDevice().replica);
   return success();
 }
 
 static LogicalResult evaluatePartitionId(PartitionIdOp, const Evaluation &e) {
   e.result().getFormat().storeInteger(e.result().at(0),
-                                      e.machine.getDevice().partition);
+                                      e.evaluator.getDevice().partition);
   return success();
 }
 

@@ -12,20 +12,20 @@
 
 namespace mlir::hlogpu::interpreter {
 
-class Machine;
+class Evaluator;
 
 /// One execution of an op. Its results are allocated, and hold zeros.
 struct Evaluation {
   ArrayRef<Tensor> operands;
   ArrayRef<Tensor> results;
-  Machine &machine;
+  Evaluator &evaluator;
 
   const Tensor &operand(unsigned i = 0) const { return operands[i]; }
   const Tensor &result(unsigned i = 0) const { return results[i]; }
 };
 
 /// The table of the ops that compute new arrays on one device. Control flow and
-/// ops that pass a value on belong to `Machine`.
+/// ops that pass a value on belong to `Evaluator`.
 class Semantics {
 public:
   using Evaluator =

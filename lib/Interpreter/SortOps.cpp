@@ -39,7 +39,7 @@ static LogicalResult evaluateSort(SortOp op, const Evaluation &e) {
   ArrayRef<int64_t> shape = e.operand().getShape();
   int64_t length = shape[op.getDimension()];
   int64_t step = View::of(shape).strides[op.getDimension()];
-  ScalarFunction comparator(op.getComparator(), e.machine);
+  ScalarFunction comparator(op.getComparator(), e.evaluator);
   for (int64_t start : getLineStarts(shape, op.getDimension())) {
     std::vector<int64_t> order = getOrder(length, [&](int64_t i, int64_t j) {
       return comparator.compare(e.operands, start + i * step, start + j * step);

@@ -6,14 +6,16 @@
 
 #include "HloGpu/Pipelines/Compile.h"
 
-#include "Explain/Explainer.h"
-#include "HloGpu/Analysis/CostModel.h"
-#include "HloGpu/Analysis/Overlap.h"
+#include "HloGpu/Dialect/Effects.h"
 #include "HloGpu/Dialect/Program.h"
+#include "HloGpu/Kernels/CostModel.h"
+#include "HloGpu/Kernels/Overlap.h"
 #include "HloGpu/Pipelines/Pipelines.h"
 #include "HloGpu/Runtime/File.h"
 #include "HloGpu/Target/ExecutableWriter.h"
+#include "HloGpu/Tools/Explainer.h"
 #include "HloGpu/Transforms/Buffers/Passes.h"
+#include "HloGpu/Transforms/Utils/Functions.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/IR/Verifier.h"
@@ -102,7 +104,7 @@ static KernelFormat chooseFormat(const CompileOptions &options) {
 
 static void translateOptions(const CompileOptions &options,
                              CubinOptions &pipeline) {
-  pipeline.chip = options.chip;
+
   pipeline.fastMath = options.fastMath;
   if (options.memoryLimit)
     pipeline.memoryLimit = *options.memoryLimit;
@@ -112,9 +114,9 @@ static void translateOptions(const CompileOptions &options,
   pipeline.dumpDirectory = options.dumpDirectory;
 }
 
-/// Checks that the kernels of a program that went through `hlogpu-to-cubin`
-/// are what `options` ask for.
-static LogicalResult checkBinaries(ModuleOp module,
+/// Checks that the kernels that a program comes with are what `options` ask
+/// for.
+static LogicalResult checkBinaries(ModuleOp module, const Chip &wanted,
                                    const CompileOptions &options) {
   for (auto binary : module.getOps<gpu::BinaryOp>()) {
     bool hasCubin = false;
@@ -124,9 +126,9 @@ static LogicalResult checkBinaries(ModuleOp module,
       hasCubin = true;
       auto target = dyn_cast<NVVM::NVVMTargetAttr>(object.getTarget());
       StringRef chip = target ? target.getChip() : "another GPU";
-      if (options.runPtxas && chip != options.chip)
+      if (options.runPtxas && chip != wanted.name)
         return emitError(binary.getLoc(), "the kernel is compiled for ")
-               << chip << ", not for " << options.chip;
+               << chip << ", not for " << wanted.name;
     }
     if (options.runPtxas && !hasCubin)
       return emitError(binary.getLoc(), "the kernel has no cubin; give "
@@ -138,7 +140,7 @@ static LogicalResult checkBinaries(ModuleOp module,
 FailureOr<Compilation> hlogpu::compile(ModuleOp module,
                                        const CompileOptions &options) {
   Location nowhere = UnknownLoc::get(module.getContext());
-  FailureOr<Chip> chip = Chip::lookup(options.chip, nowhere);
+  FailureOr<Chip> chip = Chip::resolve(module, options.chip);
   if (failed(chip) || failed(getEntry(module)))
     return failure();
 
@@ -185,27 +187,28 @@ FailureOr<Compilation> hlogpu::compile(ModuleOp module,
       return failure();
   }
 
-  bool isLowered = !module.getOps<gpu::BinaryOp>().empty();
-  if (options.explain && isLowered)
-    return emitError(getEntry(module)->getLoc(),
-                     "the kernels are compiled already, so there is nothing "
-                     "to explain; give the program as it was before");
-  double seconds = 0, exposed = 0;
-  if (!isLowered) {
-    if (failed(run(options.pipeline ? buildLegalizePipeline
-                                    : buildOptimizePipeline)) ||
-        failed(run([](OpPassManager &pm, auto &) {
-          pm.addPass(createAssignBuffersPass());
-        })))
-      return failure();
-    // The model needs the copies, and the fusions that launches will replace.
-    seconds = getModelledSeconds(*getEntry(module), *chip);
-    exposed = getExposedSeconds(getEntry(module)->front(), *chip);
-    if (failed(run(buildKernelPipeline)))
-      return failure();
-  } else if (failed(checkBinaries(module, options))) {
+  chip = Chip::resolve(module, options.chip);
+  if (failed(chip) || failed(checkBinaries(module, *chip, options)))
     return failure();
-  }
+  bool hasLaunches = countOps<LaunchOp>(module) != 0;
+  if (options.explain && hasLaunches)
+    return emitError(getEntry(module)->getLoc(),
+                     "the kernels are compiled already, so there is nothing to "
+                     "explain; give the program as it was before");
+
+  if (failed(run([&](OpPassManager &pm, auto &stageOptions) {
+        (options.pipeline || hasBuffers(*getEntry(module))
+             ? buildStepPipeline
+             : buildOptimizePipeline)(pm, stageOptions);
+        buildBufferPipeline(pm);
+      })))
+    return failure();
+  // The model needs the copies, and the fusions that launches will replace.
+  func::FuncOp entry = *getEntry(module);
+  double seconds = hasLaunches ? 0 : getModelledSeconds(entry, *chip);
+  double exposed = hasLaunches ? 0 : getExposedSeconds(entry.front(), *chip);
+  if (failed(run(buildKernelPipeline)))
+    return failure();
 
   FailureOr<runtime::Executable> executable =
       translateToExecutable(module, chip->name, chip->workspaceBytes);

@@ -9,8 +9,8 @@
 #include "HloGpu/Conversion/HloGpuToGpu/Passes.h"
 #include "HloGpu/Transforms/Buffers/Passes.h"
 #include "HloGpu/Transforms/Collectives/Passes.h"
-#include "HloGpu/Transforms/Expand/Passes.h"
 #include "HloGpu/Transforms/Fusion/Passes.h"
+#include "HloGpu/Transforms/Legalize/Passes.h"
 #include "HloGpu/Transforms/Libraries/Passes.h"
 #include "HloGpu/Transforms/Scheduling/Passes.h"
 #include "HloGpu/Transforms/Simplify/Passes.h"
@@ -26,66 +26,90 @@ using namespace mlir::hlogpu;
 /// hold a vector of each.
 static constexpr int64_t kMaxTupleInputs = 8;
 
-/// Adds the passes that lowering needs, and with `optimizes` all the others.
-static void buildPipeline(OpPassManager &pm, const OptimizeOptions &options,
-                          bool optimizes) {
-  auto addOptional = [&](std::unique_ptr<Pass> pass) {
-    if (optimizes)
-      pm.addPass(std::move(pass));
-  };
-
-  // Bring the program into the forms that kernels and libraries can run.
-  pm.addPass(createSimplifyPass(
-      {.fastMath = options.fastMath, .dissolveFusions = optimizes}));
-  pm.addPass(createExpandPass());
-  addOptional(createAllReduceReassociatePass());
-  addOptional(createAllReduceHoistPass());
-  addOptional(createAllReduceCombinePass());
-  pm.addPass(createLowerCollectivesPass());
-  addOptional(createAsyncCollectivesPass());
-  pm.addPass(createUseLibrariesPass());
-  pm.addPass(createSimplifyPass({.fastMath = options.fastMath}));
-  addOptional(createDropOverwrittenFillsPass());
-
-  // Decide what each kernel computes, and how.
-  addOptional(createKeepPaddingPass());
-  pm.addPass(createLowerScattersPass());
-  addOptional(createSplitVariadicPass({.maxInputs = kMaxTupleInputs,
-                                       .chip = options.chip,
-                                       .countDistinct = true}));
-  pm.addPass(createSplitSortsPass());
-  pm.addPass(createSplitScansPass({.chip = options.chip}));
-  pm.addPass(createSplitReductionsPass({.chip = options.chip}));
-  // Exact counts grow slowly along a stencil, and the model weighs them.
-  addOptional(createVerticalFusionPass({.chip = options.chip,
-                                        .maxDuplication = 31,
-                                        .exact = true,
-                                        .guardedLoads = true}));
-  addOptional(createStitchPass({.chip = options.chip}));
-  addOptional(createMultiOutputFusionPass({.chip = options.chip}));
-  pm.addPass(createIsolateKernelsPass());
-  // Packs are formed within the peak of a good order, which needs no polish.
-  addOptional(createSchedulePass({.searchBudget = 0,
-                                  .memoryLimit = options.memoryLimit,
-                                  .chip = options.chip}));
-  addOptional(createHorizontalFusionPass({.chip = options.chip}));
-  pm.addPass(createTilePass({.chip = options.chip}));
-
-  // Order the steps.
-  addOptional(createSchedulePass(
-      {.memoryLimit = options.memoryLimit, .chip = options.chip}));
-  addOptional(createRematerializePass(
-      {.memoryLimit = options.memoryLimit, .chip = options.chip}));
-}
-
-void hlogpu::buildOptimizePipeline(OpPassManager &pm,
-                                   const OptimizeOptions &options) {
-  buildPipeline(pm, options, /*optimizes=*/true);
+static void setChip(OpPassManager &pm, const OptimizeOptions &options) {
+  if (!options.chip.empty())
+    pm.addPass(createSetChipPass({options.chip}));
 }
 
 void hlogpu::buildLegalizePipeline(OpPassManager &pm,
                                    const OptimizeOptions &options) {
-  buildPipeline(pm, options, /*optimizes=*/false);
+  setChip(pm, options);
+  pm.addPass(createSimplifyPass(
+      {.fastMath = options.fastMath, .dissolveFusions = true}));
+  pm.addPass(createExpandPass());
+  pm.addPass(createAllReduceReassociatePass());
+  pm.addPass(createAllReduceHoistPass());
+  pm.addPass(createAllReduceCombinePass());
+  pm.addPass(createLowerCollectivesPass());
+  pm.addPass(createAsyncCollectivesPass());
+  pm.addPass(createUseLibrariesPass());
+  pm.addPass(createSimplifyPass({.fastMath = options.fastMath}));
+  pm.addPass(createDropOverwrittenFillsPass());
+  pm.addPass(createKeepPaddingPass());
+  pm.addPass(createLowerScattersPass());
+}
+
+void hlogpu::buildSplitPipeline(OpPassManager &pm,
+                                const OptimizeOptions &options) {
+  setChip(pm, options);
+  pm.addPass(createSplitVariadicPass(
+      {.maxInputs = kMaxTupleInputs, .fitChip = true, .countDistinct = true}));
+  pm.addPass(createSplitSortsPass());
+  pm.addPass(createSplitScansPass());
+  pm.addPass(createSplitReductionsPass());
+}
+
+void hlogpu::buildFusePipeline(OpPassManager &pm,
+                               const OptimizeOptions &options) {
+  setChip(pm, options);
+  // Exact counts grow slowly along a stencil, and the model weighs them.
+  pm.addPass(createVerticalFusionPass(
+      {.maxDuplication = 31, .exact = true, .guardedLoads = true}));
+  pm.addPass(createStitchPass());
+  pm.addPass(createMultiOutputFusionPass());
+  pm.addPass(createIsolateKernelsPass());
+  // Packs are formed within the peak of a good order, which needs no polish.
+  pm.addPass(createSchedulePass(
+      {.searchBudget = 0, .memoryLimit = options.memoryLimit}));
+  pm.addPass(createHorizontalFusionPass());
+  pm.addPass(createTilePass());
+}
+
+void hlogpu::buildOrderPipeline(OpPassManager &pm,
+                                const OptimizeOptions &options) {
+  setChip(pm, options);
+  pm.addPass(createSchedulePass({.memoryLimit = options.memoryLimit}));
+  pm.addPass(createRematerializePass({.memoryLimit = options.memoryLimit}));
+}
+
+void hlogpu::buildOptimizePipeline(OpPassManager &pm,
+                                   const OptimizeOptions &options) {
+  buildLegalizePipeline(pm, options);
+  buildSplitPipeline(pm, options);
+  buildFusePipeline(pm, options);
+  buildOrderPipeline(pm, options);
+}
+
+void hlogpu::buildStepPipeline(OpPassManager &pm,
+                               const OptimizeOptions &options) {
+  setChip(pm, options);
+  pm.addPass(createSimplifyPass({.onlyNeeded = true}));
+  pm.addPass(createExpandPass());
+  pm.addPass(createLegalizeFusionsPass());
+  pm.addPass(createLowerCollectivesPass());
+  pm.addPass(createUseLibrariesPass());
+  pm.addPass(createSimplifyPass({.onlyNeeded = true}));
+  pm.addPass(createLowerScattersPass());
+  pm.addPass(createSplitSortsPass());
+  pm.addPass(createSplitScansPass());
+  pm.addPass(createSplitReductionsPass());
+  pm.addPass(createIsolateKernelsPass());
+  pm.addPass(createRematerializePass({.memoryLimit = options.memoryLimit}));
+}
+
+void hlogpu::buildBufferPipeline(OpPassManager &pm) {
+  pm.addPass(createAssignBuffersPass({.keepAssigned = true}));
+  pm.addPass(createTilePass());
 }
 
 LogicalResult hlogpu::addPasses(OpPassManager &pm, StringRef text,
@@ -102,28 +126,61 @@ LogicalResult hlogpu::addPasses(OpPassManager &pm, StringRef text,
 
 void hlogpu::buildKernelPipeline(OpPassManager &pm,
                                  const CubinOptions &options) {
-  pm.addPass(createConvertHloGpuToGpuPass(
-      {.chip = options.chip, .fastMath = options.fastMath}));
+  pm.addPass(createConvertHloGpuToGpuPass({.fastMath = options.fastMath}));
   pm.addPass(createKernelsToNvvmPass());
   pm.addPass(
-      createKernelsToBinaryPass({.chip = options.chip,
-                                 .format = options.format,
+      createKernelsToBinaryPass({.format = options.format,
                                  .fastMath = options.fastMath,
                                  .lineInfo = options.lineInfo,
                                  .toolkit = options.toolkit,
                                  .dumpDirectory = options.dumpDirectory}));
 }
 
-void hlogpu::registerPipelines() {
-  PassPipelineRegistration<OptimizeOptions>(
-      "hlogpu-optimize",
-      "Takes a program to scheduled fusions and library calls",
-      buildOptimizePipeline);
-  PassPipelineRegistration<CubinOptions>(
-      "hlogpu-to-cubin", "Takes a program to launches of compiled kernels",
-      [](OpPassManager &pm, const CubinOptions &options) {
-        buildOptimizePipeline(pm, options);
-        pm.addPass(createAssignBuffersPass());
+/// Registers a pipeline that `first` starts, and that ends in kernels. Those
+/// are symbols, so it refuses to run on anything but a module.
+static void registerLowering(StringRef name, StringRef description,
+                             void (*first)(OpPassManager &,
+                                           const OptimizeOptions &)) {
+  registerPassPipeline(
+      name, description,
+      [=](OpPassManager &pm, StringRef text,
+          function_ref<LogicalResult(const Twine &)> fail) {
+        StringRef anchor =
+            pm.getOpName().value_or(ModuleOp::getOperationName());
+        if (anchor != ModuleOp::getOperationName())
+          return fail(name + " runs on a module, and not on '" + anchor + "'");
+        CubinOptions options;
+        if (failed(options.parseFromString(text)))
+          return failure();
+        first(pm, options);
+        buildBufferPipeline(pm);
         buildKernelPipeline(pm, options);
+        return success();
+      },
+      [](function_ref<void(const mlir::detail::PassOptions &)> visit) {
+        visit(CubinOptions());
       });
+}
+
+void hlogpu::registerPipelines() {
+  using Stage = PassPipelineRegistration<OptimizeOptions>;
+  Stage("hlogpu-legalize",
+        "Brings ops into the forms that kernels and libraries run",
+        buildLegalizePipeline);
+  Stage("hlogpu-split", "Cuts up what one launch cannot do well",
+        buildSplitPipeline);
+  Stage("hlogpu-fuse", "Decides what each kernel computes, and tiles it",
+        buildFusePipeline);
+  Stage("hlogpu-order", "Schedules the steps, within the memory limit",
+        buildOrderPipeline);
+  Stage("hlogpu-optimize",
+        "Takes a program to scheduled fusions and library calls",
+        buildOptimizePipeline);
+  registerLowering("hlogpu-to-cubin",
+                   "Takes a program to launches of compiled kernels",
+                   buildOptimizePipeline);
+  registerLowering("hlogpu-lower",
+                   "Compiles a program at any stage, and keeps its fusions, "
+                   "order and buffers",
+                   buildStepPipeline);
 }

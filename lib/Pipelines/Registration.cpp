@@ -12,8 +12,8 @@
 #include "HloGpu/Pipelines/Pipelines.h"
 #include "HloGpu/Transforms/Buffers/Passes.h"
 #include "HloGpu/Transforms/Collectives/Passes.h"
-#include "HloGpu/Transforms/Expand/Passes.h"
 #include "HloGpu/Transforms/Fusion/Passes.h"
+#include "HloGpu/Transforms/Legalize/Passes.h"
 #include "HloGpu/Transforms/Libraries/Passes.h"
 #include "HloGpu/Transforms/Scheduling/Passes.h"
 #include "HloGpu/Transforms/Simplify/Passes.h"
@@ -27,6 +27,7 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
@@ -34,6 +35,9 @@ using namespace mlir;
 void hlogpu::registerDialects(DialectRegistry &registry) {
   registry.insert<HloGpuDialect, func::FuncDialect>();
   func::registerInlinerExtension(registry);
+  // What `remove-dead-values` leaves.
+  registry.insert<ub::UBDialect>();
+
   // The dialects that kernels are emitted in.
   registry.insert<arith::ArithDialect, complex::ComplexDialect, gpu::GPUDialect,
                   LLVM::LLVMDialect, math::MathDialect, scf::SCFDialect,
@@ -44,7 +48,7 @@ void hlogpu::registerDialects(DialectRegistry &registry) {
 void hlogpu::registerPasses() {
   // Passes, in the order of the pipeline.
   registerSimplifyPasses();
-  registerExpandPasses();
+  registerLegalizePasses();
   registerCollectivesPasses();
   registerLibrariesPasses();
   registerSplittingPasses();

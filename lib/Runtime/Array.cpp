@@ -6,7 +6,7 @@
 
 #include "HloGpu/Runtime/Array.h"
 
-#include "ElementTraits.h"
+#include "HloGpu/Runtime/ElementTraits.h"
 
 #include <bit>
 #include <iterator>

@@ -1,10 +1,6 @@
-find_package(Threads REQUIRED)
-
 add_hlogpu_library(HloGpuRuntime
   Array.cpp
-  ArrayFiles.cpp
   ByteSize.cpp
-  Compare.cpp
   Cuda/Api.cpp
   Cuda/Collectives.cpp
   Cuda/Context.cpp
@@ -12,28 +8,26 @@ add_hlogpu_library(HloGpuRuntime
   Cuda/Fft.cpp
   Cuda/Graph.cpp
   Cuda/Kernels.cpp
-  Cuda/Machine.cpp
   Cuda/Matmul.cpp
   Cuda/NcclTeam.cpp
   Cuda/Solvers.cpp
+  Cuda/System.cpp
   CustomCall.cpp
   DeviceMemory.cpp
   Executor.cpp
   File.cpp
-  Inflate.cpp
+  GraphSegments.cpp
+  LibraryCalls.cpp
   LoadedProgram.cpp
-  Npy.cpp
-  Npz.cpp
-  RandomInputs.cpp
   Serialization.cpp
   SharedLibrary.cpp
   Steps.cpp
-  Stretches.cpp
   Validation.cpp
 
   PCH None
 
   LINK_LIBS
   Threads::Threads
+  ZLIB::ZLIB
   ${CMAKE_DL_LIBS}
   )

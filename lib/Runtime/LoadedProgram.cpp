@@ -10,9 +10,9 @@
 
 #include "HloGpu/Runtime/LoadedProgram.h"
 
+#include "GraphSegments.h"
 #include "HloGpu/Runtime/DeviceMemory.h"
 #include "HloGpu/Runtime/Executor.h"
-#include "Stretches.h"
 
 #include <algorithm>
 #include <cstdio>
@@ -23,7 +23,7 @@
 namespace mlir::hlogpu::runtime {
 namespace {
 
-/// A stretch of steps, and its recording.
+/// Consecutive steps, and its recording.
 struct Segment {
   std::span<const Step> steps;
   /// Null if the steps are issued one by one.
@@ -192,13 +192,13 @@ private:
     return block;
   }
 
-  /// Records those stretches of a block that are worth it.
+  /// Records those segments of a block that are worth it.
   std::vector<Segment> recordBlock(std::span<const Step> steps) {
     std::vector<Segment> segments;
-    for (const Stretch &stretch :
-         cutIntoStretches(steps, device.getMaxRecordedArgumentBytes())) {
-      segments.push_back({stretch.steps, nullptr});
-      if (stretch.isWorthRecording)
+    for (const GraphSegment &cut :
+         cutIntoSegments(steps, device.getMaxRecordedArgumentBytes())) {
+      segments.push_back({cut.steps, nullptr});
+      if (cut.isWorthRecording)
         record(segments.back());
     }
     return segments;
@@ -279,17 +279,9 @@ private:
                                        : rank / executable.partitions);
   }
 
-  Status issue(const MatmulStep &step) {
-    return runUnlessEmpty(step, step.result.buffer);
-  }
-  Status issue(const FftStep &step) {
-    return runUnlessEmpty(step, step.target);
-  }
-  Status issue(const TriangularSolveStep &step) {
-    return runUnlessEmpty(step, step.b);
-  }
-  Status issue(const CholeskyStep &step) {
-    return runUnlessEmpty(step, step.info);
+  Status issue(const LibraryStep &step) {
+    return getEffects(step).writes.back().size ? device.run(step, bindings)
+                                               : Status();
   }
   Status issue(const CustomCallStep &step) {
     return device.run(step, bindings);
@@ -298,11 +290,6 @@ private:
     return device.run(step, bindings);
   }
   Status issue(const WaitStep &step) { return device.run(step, bindings); }
-
-  template <typename LibraryStep>
-  Status runUnlessEmpty(const LibraryStep &step, const Buffer &output) {
-    return output.size ? device.run(step, bindings) : Status();
-  }
 
   Status issue(const LoopStep &step) {
     if (step.tripCount) {

@@ -11,8 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "HloGpu/Runtime/Executable.h"
-
-#include "Checksum.h"
+#include <zlib.h>
 
 #include <concepts>
 #include <cstring>
@@ -54,24 +53,6 @@ auto getFields(Is<CopyStep> auto &r) { return std::tie(r.source, r.target); }
 auto getFields(Is<DeviceIdStep> auto &r) {
   return std::tie(r.partition, r.target);
 }
-auto getFields(Is<Matrix> auto &r) {
-  return std::tie(r.buffer, r.batchStride, r.leadingStride, r.columnMajor);
-}
-auto getFields(Is<MatmulStep> auto &r) {
-  return std::tie(r.batch, r.m, r.n, r.k, r.operandType, r.resultType, r.lhs,
-                  r.rhs, r.result, r.bias, r.addend, r.allowTf32);
-}
-auto getFields(Is<FftStep> auto &r) {
-  return std::tie(r.kind, r.doublePrecision, r.batch, r.lengths, r.source,
-                  r.target);
-}
-auto getFields(Is<TriangularSolveStep> auto &r) {
-  return std::tie(r.type, r.batch, r.m, r.n, r.leftSide, r.lower,
-                  r.unitDiagonal, r.transpose, r.a, r.b);
-}
-auto getFields(Is<CholeskyStep> auto &r) {
-  return std::tie(r.type, r.batch, r.n, r.lower, r.matrices, r.info);
-}
 auto getFields(Is<CustomCallStep::Argument> auto &r) {
   return std::tie(r.type, r.buffer);
 }
@@ -105,14 +86,13 @@ auto getFields(Is<Executable> auto &r) {
                   r.workspaceBytes, r.kernels, r.steps);
 }
 
+/// Library calls list their own.
+auto getFields(auto &r) -> decltype(r.getFields(r)) { return r.getFields(r); }
+
 /// The greatest value of each type that takes one byte and not all its values.
 constexpr bool getLast(bool) { return true; }
 constexpr auto getLast(ElementType) { return numElementTypes - 1; }
 constexpr auto getLast(Buffer::Space) { return Buffer::Space::Arena; }
-constexpr auto getLast(FftStep::Kind) { return FftStep::Kind::RealInverse; }
-constexpr auto getLast(TriangularSolveStep::Transpose) {
-  return TriangularSolveStep::Transpose::Adjoint;
-}
 constexpr auto getLast(CollectiveStep::Kind) {
   return CollectiveStep::Kind::Permute;
 }
@@ -158,6 +138,15 @@ public:
   void write(const Action &action) {
     write<uint8_t>(action.index());
     std::visit([&](const auto &chosen) { write(chosen); }, action);
+  }
+
+  void write(const LibraryStep &step) {
+    std::visit(
+        [&](const auto &call) {
+          write(std::string(call.name));
+          write(call);
+        },
+        step);
   }
 
   std::string bytes;
@@ -207,15 +196,28 @@ public:
   }
 
   void read(Action &action) {
-    constexpr size_t numKinds = std::variant_size_v<Action>;
-    size_t kind = readChoice(numKinds - 1);
     if (depth > maxStepDepth)
       return fail("loops and branches nest too deeply");
     ++depth;
-    [&]<size_t... Kinds>(std::index_sequence<Kinds...>) {
-      ((kind == Kinds ? read(action.template emplace<Kinds>()) : void()), ...);
-    }(std::make_index_sequence<numKinds>());
+    if (version == 1) {
+      readVersion1(action);
+    } else {
+      select(action, readChoice(std::variant_size_v<Action> - 1));
+      readChosen(action);
+    }
     --depth;
+  }
+
+  void read(LibraryStep &step) {
+    std::string name;
+    read(name);
+    for (size_t kind = 0; kind < std::variant_size_v<LibraryStep>; ++kind) {
+      select(step, kind);
+      if (std::visit([](const auto &call) { return call.name; }, step) == name)
+        return readChosen(step);
+    }
+    fail(
+        "it calls a library routine that this build lacks; use a newer HloGpu");
   }
 
   std::string_view rest;
@@ -224,6 +226,30 @@ public:
   uint32_t version = executableVersion;
 
 private:
+  /// Makes `choice` hold its alternative number `kind`.
+  template <typename Variant>
+  static void select(Variant &choice, size_t kind) {
+    [&]<size_t... Kinds>(std::index_sequence<Kinds...>) {
+      ((kind == Kinds ? void(choice.template emplace<Kinds>()) : void()), ...);
+    }(std::make_index_sequence<std::variant_size_v<Variant>>());
+  }
+
+  void readChosen(auto &choice) {
+    std::visit([&](auto &chosen) { read(chosen); }, choice);
+  }
+
+  /// Version 1 numbered its four library calls among the other steps.
+  void readVersion1(Action &action) {
+    constexpr size_t firstCall = 3, numCalls = 4, lastKind = 11;
+    size_t kind = readChoice(lastKind);
+    if (kind >= firstCall && kind < firstCall + numCalls) {
+      select(action.emplace<LibraryStep>(), kind - firstCall);
+      return readChosen(std::get<LibraryStep>(action));
+    }
+    select(action, kind < firstCall ? kind : kind - (numCalls - 1));
+    readChosen(action);
+  }
+
   void readFields(auto tied) {
     std::apply([&](auto &...fields) { (read(fields), ...); }, tied);
   }
@@ -268,6 +294,11 @@ private:
 
   unsigned depth = 0;
 };
+
+uint32_t computeChecksum(std::string_view bytes) {
+  return crc32_z(0, reinterpret_cast<const Bytef *>(bytes.data()),
+                 bytes.size());
+}
 
 /// Checks the header, and returns a reader of what follows it.
 Result<Reader> openPayload(std::string_view bytes) {

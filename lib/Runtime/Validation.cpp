@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Checks.h"
 #include "HloGpu/Runtime/Executable.h"
 
 #include <algorithm>
@@ -19,21 +20,6 @@ constexpr size_t maxArgumentBytes = 32764;
 constexpr uint64_t maxDevices = 1 << 20;
 
 enum class Access { Read, Write };
-
-Status require(bool condition, const char *complaint) {
-  return condition ? Status() : Status::error(complaint);
-}
-
-bool overlap(const Buffer &a, const Buffer &b) {
-  return a.space == b.space && a.index == b.index && a.size && b.size &&
-         a.offset < b.offset + b.size && b.offset < a.offset + a.size;
-}
-
-/// Returns whether cuBLAS's and cuSOLVER's solvers have the type.
-bool isSolverType(ElementType type) {
-  return getPartType(type) == ElementType::F32 ||
-         getPartType(type) == ElementType::F64;
-}
 
 class Validator {
 public:
@@ -129,32 +115,7 @@ private:
   Status checkArray(const Buffer &buffer, const ArrayType &type,
                     Access access) const {
     HLOGPU_TRY(checkBuffer(buffer, access));
-    if (!type.isValid() || type.getByteSize() != buffer.size)
-      return Status::error("a buffer of ", buffer.size, " bytes cannot be ",
-                           type.str());
-    return require(
-        buffer.offset % getByteWidth(getPartType(type.elementType)) == 0,
-        "a buffer is not aligned for its elements");
-  }
-
-  Status checkMatrix(const Matrix &matrix, ElementType type, int64_t batch,
-                     int64_t rows, int64_t columns, Access access) const {
-    HLOGPU_TRY(checkBuffer(matrix.buffer, access));
-    HLOGPU_TRY(require(ArrayType{type, {batch, rows, columns}}.isValid() &&
-                           matrix.batchStride >= 0 && matrix.leadingStride >= 0,
-                       "a matrix has an impossible shape or stride"));
-    if (batch == 0 || rows == 0 || columns == 0)
-      return require(access == Access::Read || matrix.buffer.size == 0,
-                     "an empty product has a result");
-    if (matrix.columnMajor)
-      std::swap(rows, columns);
-    HLOGPU_TRY(require(rows == 1 || matrix.leadingStride >= columns,
-                       "a matrix's rows or columns overlap"));
-    using Wide = __uint128_t;
-    Wide extent = Wide(batch - 1) * matrix.batchStride +
-                  Wide(rows - 1) * matrix.leadingStride + columns;
-    return require(extent <= matrix.buffer.size / getByteWidth(type),
-                   "a matrix leaves its buffer");
+    return checkHolds(buffer, type);
   }
 
   Status check(const LaunchStep &step) const {
@@ -186,65 +147,14 @@ private:
     return checkArray(step.target, {ElementType::U32, {}}, Access::Write);
   }
 
-  Status check(const MatmulStep &step) const {
-    HLOGPU_TRY(checkMatrix(step.lhs, step.operandType, step.batch, step.m,
-                           step.k, Access::Read));
-    HLOGPU_TRY(checkMatrix(step.rhs, step.operandType, step.batch, step.k,
-                           step.n, Access::Read));
-    HLOGPU_TRY(require(!step.result.columnMajor, "the result is column-major"));
-    HLOGPU_TRY(checkMatrix(step.result, step.resultType, step.batch, step.m,
-                           step.n, Access::Write));
-    HLOGPU_TRY(require(!overlap(step.result.buffer, step.lhs.buffer) &&
-                           !overlap(step.result.buffer, step.rhs.buffer),
-                       "a product overwrites one of its factors"));
-    if (step.bias)
-      HLOGPU_TRY(
-          checkArray(*step.bias, {step.resultType, {step.n}}, Access::Read));
-    if (!step.addend)
-      return {};
-    Matrix addend = step.result;
-    addend.buffer = *step.addend;
-    return checkMatrix(addend, step.resultType, step.batch, step.m, step.n,
-                       Access::Read);
-  }
-
-  Status check(const FftStep &step) const {
-    HLOGPU_TRY(require(!step.lengths.empty() && step.lengths.size() <= 3,
-                       "a transform needs one to three lengths"));
-    ArrayType source{step.doublePrecision ? ElementType::C128
-                                          : ElementType::C64,
-                     step.lengths};
-    source.shape.insert(source.shape.begin(), step.batch);
-    ArrayType target = source;
-    bool isRealInverse = step.kind == FftStep::Kind::RealInverse;
-    if (isRealInverse || step.kind == FftStep::Kind::RealForward) {
-      source.elementType = getPartType(source.elementType);
-      if (int64_t &length = target.shape.back(); length > 0)
-        length = length / 2 + 1;
-    }
-    if (isRealInverse)
-      std::swap(source, target);
-    HLOGPU_TRY(checkArray(step.source, source,
-                          isRealInverse ? Access::Write : Access::Read));
-    return checkArray(step.target, target, Access::Write);
-  }
-
-  Status check(const TriangularSolveStep &step) const {
-    HLOGPU_TRY(require(isSolverType(step.type), "unsupported element type"));
-    int64_t order = step.leftSide ? step.m : step.n;
-    HLOGPU_TRY(checkArray(step.a, {step.type, {step.batch, order, order}},
-                          Access::Read));
-    return checkArray(step.b, {step.type, {step.batch, step.m, step.n}},
-                      Access::Write);
-  }
-
-  Status check(const CholeskyStep &step) const {
-    HLOGPU_TRY(require(isSolverType(step.type), "unsupported element type"));
-    HLOGPU_TRY(checkArray(step.matrices,
-                          {step.type, {step.batch, step.n, step.n}},
-                          Access::Write));
-    return checkArray(step.info, {ElementType::S32, {step.batch}},
-                      Access::Write);
+  Status check(const LibraryStep &step) const {
+    CallEffects effects = getEffects(step);
+    for (const Buffer &buffer : effects.reads)
+      HLOGPU_TRY(checkBuffer(buffer, Access::Read));
+    for (const Buffer &buffer : effects.writes)
+      HLOGPU_TRY(checkBuffer(buffer, Access::Write));
+    HLOGPU_TRY(checkBuffer(effects.destroyed, Access::Write));
+    return std::visit([](const auto &call) { return call.validate(); }, step);
   }
 
   Status check(const CustomCallStep &step) const {

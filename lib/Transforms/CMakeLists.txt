@@ -4,7 +4,7 @@
 add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 add_subdirectory(Buffers)
 add_subdirectory(Collectives)
-add_subdirectory(Expand)
+add_subdirectory(Legalize)
 add_subdirectory(Libraries)
 add_subdirectory(Scheduling)
 add_subdirectory(Simplify)

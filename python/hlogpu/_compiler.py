@@ -41,7 +41,7 @@ def get_toolkit(options: CompileOptions) -> str:
 
 def compile_source(source: Source, options: CompileOptions, cubins: bool) -> Executable:
     native = _native.Options()
-    native.chip = options.get("chip") or next(iter(get_gpu_chips()), _native.default_chip)
+    native.chip = options.get("chip") or next(iter(get_gpu_chips()), "")
     native.pipeline = options.get("pipeline")
     native.fast_math = bool(options.get("fast_math"))
     native.memory_limit = options.get("memory_limit")

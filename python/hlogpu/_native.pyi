@@ -5,7 +5,6 @@ from typing import Any
 
 version: str
 llvm_version: str
-default_chip: str
 
 class Executable:
     @staticmethod

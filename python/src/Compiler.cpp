@@ -8,8 +8,8 @@
 
 #include "HloGpu/Pipelines/Pipelines.h"
 #include "HloGpu/Pipelines/Registration.h"
-#include "HloGpu/Pipelines/Tool.h"
 #include "HloGpu/Target/HloText.h"
+#include "HloGpu/Tools/Tool.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
 #include "llvm/Config/llvm-config.h"
@@ -133,7 +133,3 @@ std::optional<std::string> python::findInToolkit(const std::string &root,
                                                  const std::string &file) {
   return findToolkitFile(root, file);
 }
-
-std::string python::getCompilerVersion() { return getVersion(); }
-std::string python::getLlvmVersion() { return LLVM_VERSION_STRING; }
-std::string python::getDefaultChip() { return kDefaultChip.str(); }

@@ -62,7 +62,6 @@ std::optional<std::string> findInToolkit(const std::string &root,
 
 std::string getCompilerVersion();
 std::string getLlvmVersion();
-std::string getDefaultChip();
 
 } // namespace mlir::hlogpu::python
 

@@ -182,7 +182,6 @@ static void defineCompiler(nb::module_ &module) {
   module.def("find_in_toolkit", findInToolkit);
   module.attr("version") = getCompilerVersion();
   module.attr("llvm_version") = getLlvmVersion();
-  module.attr("default_chip") = getDefaultChip();
 }
 
 static nb::list

@@ -1,10 +1,13 @@
 """The ways to check a program. Each raises a `Failure`, or `Declined` if it has no verdict."""
 
 import re
+import shutil
 from functools import partial
+from pathlib import Path
 from random import Random
 
-from choices import CHIPS, TILING, draw_any_order, draw_way_to_kernels, redraw_tiling
+from choices import CHIPS, TILING, draw_any_order, draw_mixture, draw_way_to_kernels, redraw_tiling
+from foreign import add_foreign_ops
 from peer import run_on_xla
 from workspace import Failure, Workspace
 
@@ -60,6 +63,21 @@ def passes(w: Workspace) -> None:
         source = optimise(w, ["--hlogpu-simplify", *order])
     interpret(w, "program.hlo", "want")
     run_on_host(w, source, "--output-dir=got")
+    w.compare("got", "want")
+
+
+def mixed(w: Workspace) -> None:
+    """Works in stock mlir-opt, among its passes and its dialects."""
+    random = Random(w.program.seed)
+    source = optimise(w, ["--mlir-print-op-generic"])
+    foreign = random.random() < 0.5
+    if foreign:
+        source = w.edit(source, r"(?s).+", lambda text: add_foreign_ops(random, text[0]))
+    plugin = Path(shutil.which("hlogpu-opt")).parents[1] / "lib" / "libHloGpuPlugin.so"
+    loads = [f"--load-{kind}-plugin={plugin}" for kind in ("dialect", "pass")]
+    w.run("mlir-opt", *loads, source, draw_mixture(random, foreign), "-o", "mixed.mlir")
+    interpret(w, "program.hlo", "want")
+    run_on_host(w, "mixed.mlir", "--pipeline=", "--output-dir=got")
     w.compare("got", "want")
 
 
@@ -128,5 +146,5 @@ def planted(stage: str, pattern: str, replacement: str, w: Workspace) -> None:
 
 
 MODES = {
-    check.__name__: check for check in (pipeline, passes, tilings, memory, lower, cubin, cuda, xla)
+    check.__name__: check for check in (pipeline, passes, mixed, tilings, memory, lower, cubin, cuda, xla)
 }

@@ -8,8 +8,9 @@ CHIPS = ["sm_75", "sm_80", "sm_89", "sm_90", "sm_90", "sm_100", "sm_120"]
 # The passes in the pipeline's order, and the options to try. Low limits bring small programs to
 # the paths of large ones.
 PASSES = {
-    "simplify": ["", "dissolve-fusions=true", "max-folded-elements=4"],
+    "simplify": ["", "dissolve-fusions=true", "max-folded-elements=4", "only-needed=true"],
     "expand": [""],
+    "legalize-fusions": [""],
     "all-reduce-reassociate": [""],
     "all-reduce-hoist": [""],
     "all-reduce-combine": ["", "max-operands=2"],
@@ -39,6 +40,20 @@ PASSES = {
 # Without these, some programs have no kernels.
 NEEDED = ["expand", "lower-collectives", "lower-scatters", "split-sorts"]
 
+# The stages of hlogpu-optimize, in order.
+STAGES = ["legalize", "split", "fuse", "order"]
+
+UPSTREAM = [
+    "canonicalize",
+    "control-flow-sink",
+    "cse",
+    "inline",
+    "loop-invariant-code-motion",
+    "remove-dead-values",
+    "sccp",
+    "symbol-dce",
+]
+
 TILING = r"tiling <(\w+), ([^>]*)>"
 
 
@@ -50,6 +65,38 @@ def draw_any_order(random: Random) -> list[str]:
     if random.random() < 0.3:
         return spell_passes(random, [name for name in PASSES if random.random() < 0.7])
     return spell_passes(random, random.choices(list(PASSES), k=random.randint(2, 14)))
+
+
+def draw_mixture(random: Random, foreign: bool) -> str:
+    """Returns a pipeline with upstream passes at every stage, which ends without foreign ops."""
+
+    def spell(name: str) -> str:
+        options = random.choice(PASSES.get(name, [""]))
+        text = f"hlogpu-{name}{{{options}}}"
+        return f"func.func({text})" if random.random() < 0.25 else text
+
+    def mix(passes: list[str]) -> list[str]:
+        mixed = []
+        for name in passes:
+            mixed += [name, *random.choices(UPSTREAM, k=random.choice([0, 1, 1, 2]))]
+        return mixed
+
+    if random.random() < 0.5:
+        names = [name for name in STAGES if random.random() < 0.9]
+    else:
+        names = random.choices([*PASSES, *STAGES], k=random.randint(1, 10))
+    if "fuse" in names:
+        # It tiles, and so needs every fusion to have a kernel.
+        needed = ["expand", "legalize-fusions", *NEEDED[1:]]
+        names = [name for each in names for name in [*needed * (each == "fuse"), each]]
+    # The calls in reducers can be inlined only on the module.
+    passes = mix([random.choice(["hlogpu-simplify{only-needed=true}", "inline"])])
+    passes += mix([spell(name) for name in names])
+    if foreign:
+        passes.append("canonicalize")
+    late = ["hlogpu-lower{format=isa}", *map(spell, ["assign-buffers", random.choice([*PASSES])])]
+    passes += mix(random.choices(late, weights=[3, 3, 1], k=random.randint(0, 3)))
+    return f"--pass-pipeline=builtin.module({','.join(passes)})"
 
 
 def draw_way_to_kernels(random: Random) -> list[str]:

@@ -87,7 +87,8 @@ def main() -> int:
     except KeyboardInterrupt:
         print("interrupted")
     print(", ".join(f"{verdicts[verdict]} {verdict}" for verdict in ("pass", "declined", "fail")))
-    return 0 if verdicts["pass"] and not verdicts["fail"] else 1
+    # A run that declines most of its programs has shown too little.
+    return 0 if verdicts["pass"] > verdicts["declined"] and not verdicts["fail"] else 1
 
 
 if __name__ == "__main__":

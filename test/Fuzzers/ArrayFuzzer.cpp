@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Fuzzer.h"
-#include "HloGpu/Runtime/Npy.h"
-#include "HloGpu/Runtime/Npz.h"
+#include "HloGpu/Arrays/Npy.h"
+#include "HloGpu/Arrays/Npz.h"
 
 using namespace mlir::hlogpu::runtime;
 

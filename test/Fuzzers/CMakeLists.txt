@@ -5,6 +5,6 @@ function(add_hlogpu_fuzzer name)
   target_link_options(hlogpu-fuzz-${name} PRIVATE -fsanitize=fuzzer)
 endfunction()
 
-add_hlogpu_fuzzer(arrays ArrayFuzzer.cpp PCH None LINK_LIBS HloGpuRuntime)
+add_hlogpu_fuzzer(arrays ArrayFuzzer.cpp PCH None LINK_LIBS HloGpuArrays)
 add_hlogpu_fuzzer(executable ExecutableFuzzer.cpp PCH None LINK_LIBS HloGpuRuntime)
 add_hlogpu_fuzzer(hlo HloFuzzer.cpp PCH None LINK_LIBS HloGpuHloText)

@@ -6,7 +6,7 @@
 
 #include "Fuzzer.h"
 #include "HloGpu/Runtime/Executable.h"
-#include "Runtime/Checksum.h"
+#include <zlib.h>
 
 #include <cstring>
 
@@ -25,7 +25,9 @@ void fuzz(std::string_view bytes) {
   if (bytes.size() < payloadAt)
     return;
   std::string repaired(bytes);
-  uint32_t checksum = computeChecksum(bytes.substr(payloadAt));
+  uint32_t checksum =
+      crc32_z(0, reinterpret_cast<const Bytef *>(bytes.data() + payloadAt),
+              bytes.size() - payloadAt);
   uint64_t size = bytes.size() - payloadAt;
   std::memcpy(&repaired[checksumAt], &checksum, sizeof(checksum));
   std::memcpy(&repaired[sizeAt], &size, sizeof(size));

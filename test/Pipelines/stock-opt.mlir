@@ -17,7 +17,10 @@
 // RUN:   | FileCheck %s --check-prefix=OTHER
 // RUN: hlogpu-opt %s --hlogpu-to-cubin=format=isa \
 // RUN:   | not hlogpu-compile - -o %t.resumed 2>&1 | FileCheck %s --check-prefix=PTX
-// OTHER: error: the kernel is compiled for sm_80, not for sm_90
+// RUN: sed 's/, hlogpu.chip = "sm_80"//' %t.mlir | not hlogpu-compile - -o %t.resumed 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=UNNAMED
+// OTHER: error: the program is for the chip sm_80, and cannot be compiled for sm_90 too
+// UNNAMED: error: the kernel is compiled for sm_80, not for sm_90
 // PTX: error: the kernel has no cubin
 
 // A failure leaves an older output whole.

@@ -10,13 +10,13 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "HloGpu/Arrays/Compare.h"
+#include "HloGpu/Arrays/RandomInputs.h"
 #include "HloGpu/Dialect/Program.h"
 #include "HloGpu/Interpreter/Interpreter.h"
 #include "HloGpu/Pipelines/Registration.h"
-#include "HloGpu/Pipelines/Tool.h"
-#include "HloGpu/Runtime/Compare.h"
-#include "HloGpu/Runtime/RandomInputs.h"
 #include "HloGpu/Target/RuntimeTypes.h"
+#include "HloGpu/Tools/Tool.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"
 #include "llvm/Support/InitLLVM.h"

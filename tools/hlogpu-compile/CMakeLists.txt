@@ -2,5 +2,5 @@ add_hlogpu_tool(hlogpu-compile
   hlogpu-compile.cpp
 
   LINK_LIBS
-  HloGpuPipelines
+  HloGpuTools
   )

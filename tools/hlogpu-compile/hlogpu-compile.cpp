@@ -4,10 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "HloGpu/Pipelines/Progress.h"
 #include "HloGpu/Pipelines/Registration.h"
-#include "HloGpu/Pipelines/Tool.h"
 #include "HloGpu/Runtime/File.h"
+#include "HloGpu/Tools/Progress.h"
+#include "HloGpu/Tools/Tool.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Path.h"

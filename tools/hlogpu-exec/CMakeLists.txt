@@ -6,6 +6,6 @@ add_hlogpu_tool(hlogpu-exec
   PCH None
 
   LINK_LIBS
-  HloGpuRuntime
+  HloGpuArrays
   )
 target_compile_definitions(hlogpu-exec PRIVATE HLOGPU_VERSION="${PROJECT_VERSION}")

@@ -7,7 +7,7 @@
 #ifndef HLOGPU_TOOLS_HLOGPU_EXEC_OPTIONS_H
 #define HLOGPU_TOOLS_HLOGPU_EXEC_OPTIONS_H
 
-#include "HloGpu/Runtime/Compare.h"
+#include "HloGpu/Arrays/Compare.h"
 
 namespace mlir::hlogpu::runtime {
 

@@ -8,10 +8,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "HloGpu/Runtime/ArrayFiles.h"
+#include "HloGpu/Arrays/ArrayFiles.h"
+#include "HloGpu/Arrays/RandomInputs.h"
 #include "HloGpu/Runtime/Executor.h"
 #include "HloGpu/Runtime/File.h"
-#include "HloGpu/Runtime/RandomInputs.h"
 #include "Options.h"
 #include "Timing.h"
 

@@ -2,5 +2,5 @@ add_hlogpu_tool(hlogpu-lsp-server
   hlogpu-lsp-server.cpp
 
   LINK_LIBS
-  HloGpuPipelines
+  HloGpuTools
   )

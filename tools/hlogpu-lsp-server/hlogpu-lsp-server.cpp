@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "HloGpu/Pipelines/Registration.h"
-#include "HloGpu/Pipelines/Tool.h"
+#include "HloGpu/Tools/Tool.h"
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/Tools/mlir-lsp-server/MlirLspServerMain.h"
 

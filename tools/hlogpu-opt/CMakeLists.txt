@@ -2,7 +2,7 @@ add_hlogpu_tool(hlogpu-opt
   hlogpu-opt.cpp
 
   LINK_LIBS
-  HloGpuPipelines
+  HloGpuTools
   )
 
 # A plugin must see the tool's own dialect, and not a copy.

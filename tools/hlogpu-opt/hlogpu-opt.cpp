@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "HloGpu/Pipelines/Registration.h"
-#include "HloGpu/Pipelines/Tool.h"
 #include "HloGpu/Runtime/File.h"
+#include "HloGpu/Tools/Tool.h"
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "mlir/Transforms/Passes.h"

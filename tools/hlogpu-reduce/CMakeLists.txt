@@ -2,6 +2,6 @@ add_hlogpu_tool(hlogpu-reduce
   hlogpu-reduce.cpp
 
   LINK_LIBS
-  HloGpuPipelines
+  HloGpuTools
   HloGpuReducer
   )

@@ -5,9 +5,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "HloGpu/Pipelines/Registration.h"
-#include "HloGpu/Pipelines/Tool.h"
-#include "HloGpu/Reducer/Reducer.h"
 #include "HloGpu/Runtime/File.h"
+#include "HloGpu/Tools/Reducer.h"
+#include "HloGpu/Tools/Tool.h"
 #include "mlir/IR/AsmState.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"

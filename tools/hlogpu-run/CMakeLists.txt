@@ -5,9 +5,10 @@ add_hlogpu_tool(hlogpu-run
   hlogpu-run.cpp
 
   LINK_LIBS
+  HloGpuArrays
   HloGpuHostDevice
   HloGpuInterpreter
-  HloGpuPipelines
+  HloGpuTools
   )
 
 if(TARGET HloGpuMpi)

@@ -6,7 +6,7 @@
 
 #include "Printing.h"
 
-#include "HloGpu/Runtime/Compare.h"
+#include "HloGpu/Arrays/Compare.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
 

@@ -6,9 +6,9 @@
 
 #include "Program.h"
 
+#include "HloGpu/Arrays/ArrayFiles.h"
+#include "HloGpu/Arrays/RandomInputs.h"
 #include "HloGpu/Dialect/Program.h"
-#include "HloGpu/Runtime/ArrayFiles.h"
-#include "HloGpu/Runtime/RandomInputs.h"
 #include "HloGpu/Target/RuntimeTypes.h"
 
 using namespace mlir;
@@ -42,7 +42,7 @@ FailureOr<Program> Program::load(StringRef path, llvm::SourceMgr &sourceMgr,
     return failure();
   program.loc = entry->getLoc();
   for (BlockArgument parameter : entry->getArguments()) {
-    if (!isTensorOf(parameter.getType(), ~ElementKind::None))
+    if (!isArray(parameter.getType()))
       return emitError(parameter.getLoc(), "no array can be passed as ")
              << parameter.getType();
     program.parameters.push_back(getRuntimeType(getTensorType(parameter)));
@@ -94,6 +94,9 @@ FailureOr<Compilation> Program::compile(const CompileOptions &options) {
     OwningOpRef<ModuleOp> copy = module->clone();
     return hlogpu::compile(*copy, options);
   }
+  if (options.pipeline)
+    return emitError(
+        loc, "--pipeline needs a program's source, and not an executable");
   Report report = Report::count(executable);
   return Compilation{std::move(executable), std::move(report)};
 }

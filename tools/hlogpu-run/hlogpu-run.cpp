@@ -5,14 +5,14 @@
 //===----------------------------------------------------------------------===//
 
 #include "Execution.h"
+#include "HloGpu/Arrays/ArrayFiles.h"
+#include "HloGpu/Arrays/Compare.h"
 #include "HloGpu/Interpreter/Interpreter.h"
-#include "HloGpu/Pipelines/Progress.h"
 #include "HloGpu/Pipelines/Registration.h"
-#include "HloGpu/Pipelines/Tool.h"
-#include "HloGpu/Runtime/ArrayFiles.h"
-#include "HloGpu/Runtime/Compare.h"
 #include "HloGpu/Runtime/CudaDevice.h"
 #include "HloGpu/Runtime/File.h"
+#include "HloGpu/Tools/Progress.h"
+#include "HloGpu/Tools/Tool.h"
 #include "Printing.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/InitLLVM.h"
@@ -133,7 +133,7 @@ Status Runner::chooseDevice() {
     if (device == DeviceKind::Cuda)
       HLOGPU_TRY(chip.status());
     device = chip.ok() ? DeviceKind::Cuda : DeviceKind::Host;
-    if (chip.ok() && !flags.compile.hasChip())
+    if (chip.ok() && options.chip.empty())
       options.chip = *chip;
   }
   // A profile has the registers that ptxas counts.
@@ -178,10 +178,12 @@ FailureOr<Execution> Runner::runInterpreter(Program &program,
 
 static bool allowsTf32(const runtime::Executable &executable) {
   bool allows = false;
-  (void)runtime::walkActions<runtime::MatmulStep>(
-      executable.steps, [&](const runtime::MatmulStep &step) {
-        allows |= step.allowTf32 && runtime::getPartType(step.operandType) ==
-                                        runtime::ElementType::F32;
+  (void)runtime::walkActions<runtime::LibraryStep>(
+      executable.steps, [&](const runtime::LibraryStep &step) {
+        const auto *call = std::get_if<runtime::MatmulCall>(&step);
+        allows |= call && call->allowTf32 &&
+                  runtime::getPartType(call->operandType) ==
+                      runtime::ElementType::F32;
         return Status();
       });
   return allows;

@@ -2,5 +2,5 @@ add_hlogpu_tool(hlogpu-translate
   hlogpu-translate.cpp
 
   LINK_LIBS
-  HloGpuPipelines
+  HloGpuTools
   )

@@ -5,9 +5,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "HloGpu/Pipelines/Registration.h"
-#include "HloGpu/Pipelines/Tool.h"
 #include "HloGpu/Runtime/File.h"
 #include "HloGpu/Target/HloText.h"
+#include "HloGpu/Tools/Tool.h"
 #include "mlir/IR/AsmState.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"

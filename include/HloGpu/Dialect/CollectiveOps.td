@@ -19,7 +19,7 @@ def HloGpu_Groups : TypedArrayAttrBase<DenseI64ArrayAttr, "lists of ids"> {
 class HloGpu_CollectiveOp<string mnemonic, list<Trait> traits, dag attributes,
                           string format, string regionFormat = "">
     : HloGpu_Op<mnemonic,
-                traits # [NoMemoryEffect, HloGpu_CollectiveOpInterface]> {
+                traits # [HloGpu_Effects, HloGpu_CollectiveOpInterface]> {
   let arguments = !con((ins Variadic<HloGpu_Tensor>:$inputs), attributes,
                        (ins HloGpu_Groups:$groups,
                             OptionalAttr<HloGpu_I64>:$channel_id,
@@ -121,7 +121,7 @@ def HloGpu_CollectivePermuteOp : HloGpu_CollectiveOp<"collective_permute", [],
 }
 
 def HloGpu_DoneOp : HloGpu_Op<"done",
-    [NoMemoryEffect, RangedTypesMatchWith<"results have the inputs' types",
+    [HloGpu_Effects, RangedTypesMatchWith<"results have the inputs' types",
                                           "inputs", "results", "$_self">]> {
   let summary = "Waits for a started collective";
   let description = [{
@@ -141,7 +141,7 @@ def HloGpu_DoneOp : HloGpu_Op<"done",
 }
 
 class HloGpu_DeviceIdOp<string what>
-    : HloGpu_Op<what # "_id", [Pure, InferTypeOpAdaptor]> {
+    : HloGpu_Op<what # "_id", [HloGpu_Pure, InferTypeOpAdaptor]> {
   let summary = "The number of the running " # what # ", as a `tensor<ui32>`";
   let description = "```mlir\n%id = hlogpu." # what # "_id\n```\n";
   let results = (outs HloGpu_IntTensor:$result);

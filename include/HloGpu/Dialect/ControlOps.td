@@ -10,9 +10,9 @@
 include "HloGpu/Dialect/HloGpuAttrs.td"
 include "HloGpu/Dialect/HloGpuInterfaces.td"
 include "mlir/Interfaces/ControlFlowInterfaces.td"
+include "mlir/Interfaces/LoopLikeInterface.td"
 
-def HloGpu_ReturnOp : HloGpu_Op<"return",
-    [Pure, Terminator,
+def HloGpu_ReturnOp : HloGpu_Op<"return", [Pure, Terminator,
      PredOpTrait<"it ends a region of a hlogpu op",
                  CPred<[{ $_op.getParentOp() &&
                           $_op.getParentOp()->getDialect() ==
@@ -31,13 +31,27 @@ def HloGpu_ReturnOp : HloGpu_Op<"return",
   let assemblyFormat = "attr-dict ($values^ `:` type($values))?";
 }
 
-def HloGpu_WhileOp : HloGpu_Op<"while",
-    [RecursiveMemoryEffects, IsolatedFromAbove,
-     RangedTypesMatchWith<"results have the types of the initial values",
-                          "inits", "results", "$_self">]> {
+class HloGpu_BranchingOp<string mnemonic, list<Trait> traits = []>
+    : HloGpu_Op<mnemonic, traits # [HloGpu_Effects, RecursiveMemoryEffects,
+        IsolatedFromAbove, DeclareOpInterfaceMethods<RegionBranchOpInterface>]> {
+  let hasCanonicalizeMethod = 1;
+  let hasRegionVerifier = 1;
+}
+
+def HloGpu_WhileOp : HloGpu_BranchingOp<"while", [
+    DeclareOpInterfaceMethods<LoopLikeOpInterface,
+                              ["isDefinedOutsideOfLoop", "moveOutOfLoop"]>,
+    PredOpTrait<"results have the types of the initial values", CPred<[{
+      $_op.getNumResults() <= $_op.getNumOperands() &&
+      ::llvm::equal($_op.getResultTypes(),
+          $_op.getOperands().take_front($_op.getNumResults()).getTypes())
+    }]>>]> {
   let summary = "Applies the body to the state while the condition holds";
   let description = [{
     With `trips`, the body runs that often, and the condition is not evaluated.
+    With `invariants N`, the last N inputs have no result: both regions take
+    them, and the body does not return them. `loop-invariant-code-motion` adds
+    such inputs, and HloGpu's passes turn them into ordinary carries.
 
     ```mlir
     %last = hlogpu.while (%first) : tensor<i32> condition {
@@ -52,19 +66,29 @@ def HloGpu_WhileOp : HloGpu_Op<"while",
     }
     ```
   }];
-  let arguments = (ins Variadic<HloGpu_Tensor>:$inits,
+  let arguments = (ins Variadic<HloGpu_Tensor>:$inputs,
       OptionalAttr<ConfinedAttr<HloGpu_I64, [IntNonNegative]>>:$trip_count);
   let results = (outs Variadic<HloGpu_Tensor>:$results);
   let regions = (region SizedRegion<1>:$condition, SizedRegion<1>:$body);
   let assemblyFormat = [{
-    ` ` `(` $inits `)` (`trips` $trip_count^)? attr-dict (`:` type($inits)^)?
+    ` ` `(` $inputs `)` (`trips` $trip_count^)? attr-dict
+    (`:` type($inputs)^)? `` custom<Carries>(ref(type($inputs)), type($results))
     `condition` $condition `body` $body
   }];
-  let hasRegionVerifier = 1;
+  let extraClassDeclaration = [{
+    /// Returns the initial value of each result.
+    ::mlir::OperandRange getInits() {
+      return getInputs().take_front(getNumResults());
+    }
+    ::mlir::OperandRange getInvariants() {
+      return getInputs().drop_front(getNumResults());
+    }
+    /// Makes `value` an invariant, and the last argument of both regions.
+    void addInvariant(::mlir::Value value);
+  }];
 }
 
-def HloGpu_ConditionalOp : HloGpu_Op<"conditional",
-    [RecursiveMemoryEffects, IsolatedFromAbove]> {
+def HloGpu_ConditionalOp : HloGpu_BranchingOp<"conditional"> {
   let summary = "Runs one of several branches";
   let description = [{
     A pred selector picks the first of two branches if it is true. An i32
@@ -90,11 +114,10 @@ def HloGpu_ConditionalOp : HloGpu_Op<"conditional",
     $selector `(` $inputs `)` attr-dict `:` functional-type(operands, results)
     $branches
   }];
-  let hasRegionVerifier = 1;
 }
 
 def HloGpu_OptimizationBarrierOp : HloGpu_Op<"optimization_barrier",
-    [Pure, RangedTypesMatchWith<"results have the inputs' types", "inputs",
+    [HloGpu_Pure, RangedTypesMatchWith<"results have the inputs' types", "inputs",
                                 "results", "$_self">]> {
   let summary = "Passes values on, and hides them from rewrites and fusion";
   let description = [{
@@ -111,7 +134,7 @@ def HloGpu_OptimizationBarrierOp : HloGpu_Op<"optimization_barrier",
 }
 
 def HloGpu_AfterOp : HloGpu_Op<"after",
-    [Pure, AllTypesMatch<["operand", "result"]>]> {
+    [HloGpu_Pure, AllTypesMatch<["operand", "result"]>]> {
   let summary = "Control dependencies: passes a value on once other ops have run";
   let description = [{
     The users of the result run after the ops that define `predecessors`. The
@@ -134,7 +157,7 @@ def HloGpu_AfterOp : HloGpu_Op<"after",
 
 def HloGpu_CustomCallOp : HloGpu_Op<"custom_call",
     [AttrSizedOperandSegments,
-     DeclareOpInterfaceMethods<MemoryEffectsOpInterface>]> {
+     HloGpu_Effects]> {
   let summary = "Calls a function that the user registered with the runtime";
   let description = [{
     Calls with a `side_effect` are never removed, and keep their order among

@@ -13,7 +13,8 @@ namespace mlir::hlogpu {
 
 /// If HLO has no form for `op`, replaces it with ops of equal meaning that HLO
 /// has. Only `after` and `launch` have none. Replacing a started collective
-/// also replaces its `done`.
+/// also replaces its `done`. The new ops may include splat constants, which HLO
+/// lacks in turn.
 void decompose(Operation *op);
 
 } // namespace mlir::hlogpu

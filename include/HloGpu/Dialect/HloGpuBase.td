@@ -28,20 +28,23 @@ def HloGpu_Dialect : Dialect {
     |---|---|---|
     | `hlogpu.replica_count` | the module | How many replicas run the program; 1 if absent |
     | `hlogpu.num_partitions` | the module | How many partitions each replica has; 1 if absent |
+    | `hlogpu.chip` | the module, or a function | The GPU to compile for, such as `"sm_80"`; `"sm_90"` if absent |
     | `hlogpu.alias` | an entry argument | Donates it to the result with this number, which has the same size |
     | `hlogpu.donated` | an entry argument | Donates it to no particular result |
-    | `hlogpu.buffers` | an op | The buffer of each result |
-    | `hlogpu.arena_bytes` | the entry | The size of the arena, once buffers are assigned |
+    | `hlogpu.buffers` | an op | The buffer of each result. The op then has memory effects, so no pass merges or moves it |
+    | `hlogpu.arena_bytes` | a function | The size of the arena, once buffers are assigned |
   }];
   let dependentDialects = ["::mlir::func::FuncDialect"];
   let discardableAttrs = (ins
     "::mlir::IntegerAttr":$replica_count,
     "::mlir::IntegerAttr":$num_partitions,
+    "::mlir::StringAttr":$chip,
     "::mlir::IntegerAttr":$alias,
     "::mlir::UnitAttr":$donated,
     "::mlir::ArrayAttr":$buffers,
     "::mlir::IntegerAttr":$arena_bytes
   );
+  let hasCanonicalizer = 1;
   let hasConstantMaterializer = 1;
   let hasOperationAttrVerify = 1;
   let hasRegionArgAttrVerify = 1;

@@ -8,6 +8,7 @@
 #define HLOGPU_DIALECT_HLOGPUINTERFACES_TD
 
 include "mlir/IR/OpBase.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
 
 def HloGpu_IndexedOpInterface : OpInterface<"IndexedOpInterface"> {
   let cppNamespace = "::mlir::hlogpu";
@@ -42,6 +43,33 @@ def HloGpu_Pointwise : NativeOpTrait<"Pointwise"> {
 def HloGpu_ScalarRegions : NativeOpTrait<"ScalarRegions"> {
   let cppNamespace = "::mlir::hlogpu";
 }
+
+def HloGpu_BufferEffects : NativeOpTrait<"BufferEffects"> {
+  let cppNamespace = "::mlir::hlogpu";
+}
+
+// No memory effect, until the op has buffers.
+def HloGpu_Effects : TraitList<[MemoryEffectsOpInterface, HloGpu_BufferEffects]>;
+
+// Pure, until the op has buffers.
+def HloGpu_Pure : TraitList<[MemoryEffectsOpInterface, ConditionallySpeculatable,
+                             HloGpu_BufferEffects]>;
+
+def HloGpu_LibraryCallOpInterface : OpInterface<"LibraryCallOpInterface"> {
+  let cppNamespace = "::mlir::hlogpu";
+  let description = [{
+    An op that runs as one call of an NVIDIA library. Buffer assignment and the
+    cost model know such ops only through this interface.
+  }];
+  let methods = [
+    InterfaceMethod<"Returns the operands that the call may or must overwrite.",
+      "::llvm::SmallVector<::mlir::hlogpu::Overwrite>", "getOverwrites">,
+    InterfaceMethod<"Returns the arithmetic of the call.",
+      "::mlir::hlogpu::LibraryWork", "getWork">
+  ];
+}
+
+def HloGpu_LibraryCall : DeclareOpInterfaceMethods<HloGpu_LibraryCallOpInterface>;
 
 def HloGpu_CollectiveOpInterface : OpInterface<"CollectiveOpInterface"> {
   let cppNamespace = "::mlir::hlogpu";

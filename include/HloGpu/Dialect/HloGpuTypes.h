@@ -42,6 +42,10 @@ ElementKind getElementKind(Type elementType);
 /// elements of one of `kinds`.
 bool isTensorOf(Type type, ElementKind kinds);
 
+/// Returns whether `type` is a tensor that the dialect's ops can take.
+inline bool isArray(Type type) { return isTensorOf(type, ~ElementKind::None); }
+inline bool isArray(Value value) { return isArray(value.getType()); }
+
 /// Returns the pred tensor with the shape of `type`.
 Type getPredTensorLike(Type type);
 

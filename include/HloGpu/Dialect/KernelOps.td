@@ -9,8 +9,9 @@
 
 include "HloGpu/Dialect/HloGpuAttrs.td"
 include "HloGpu/Dialect/HloGpuInterfaces.td"
+include "mlir/IR/SymbolInterfaces.td"
 
-def HloGpu_FusionOp : HloGpu_Op<"fusion", [Pure, IsolatedFromAbove]> {
+def HloGpu_FusionOp : HloGpu_Op<"fusion", [HloGpu_Pure, IsolatedFromAbove]> {
   let summary = "Ops that one kernel computes";
   let description = [{
     The body takes the inputs and returns the results. Values within it never
@@ -37,7 +38,7 @@ def HloGpu_FusionOp : HloGpu_Op<"fusion", [Pure, IsolatedFromAbove]> {
   let hasRegionVerifier = 1;
 }
 
-def HloGpu_PackOp : HloGpu_Op<"pack", [Pure, IsolatedFromAbove]> {
+def HloGpu_PackOp : HloGpu_Op<"pack", [HloGpu_Pure, IsolatedFromAbove]> {
   let summary = "Independent fusions that share one launch";
   let description = [{
     The body holds only fusions, the members. They read only the body's
@@ -71,7 +72,8 @@ def HloGpu_PackOp : HloGpu_Op<"pack", [Pure, IsolatedFromAbove]> {
   let hasRegionVerifier = 1;
 }
 
-def HloGpu_LaunchOp : HloGpu_Op<"launch", []> {
+def HloGpu_LaunchOp : HloGpu_Op<"launch",
+    [HloGpu_Pure, DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
   let summary = "A fusion or a pack, once its kernel is emitted";
   let description = [{
     `kernel` names a `gpu.module` or `gpu.binary` with one kernel of the same
@@ -80,7 +82,8 @@ def HloGpu_LaunchOp : HloGpu_Op<"launch", []> {
     counting the inputs and then the results. With `indirect`, the bytes are
     put in device memory, and the kernel gets their address.
 
-    `shared` is the dynamic shared memory of a block, in bytes.
+    `shared` is the dynamic shared memory of a block, in bytes. `overwrites` holds pairs of an
+    input and the result that the kernel writes in that input's buffer.
 
     ```mlir
     %y = hlogpu.launch @negate(%x) blocks 1 threads 256
@@ -94,13 +97,19 @@ def HloGpu_LaunchOp : HloGpu_Op<"launch", []> {
                        ConfinedAttr<HloGpu_I64, [IntPositive]>:$threads,
                        AnyIntElementsAttr:$argument_bytes,
                        DenseI64ArrayAttr:$pointers, UnitAttr:$indirect,
-                       DefaultValuedOptionalAttr<HloGpu_I64, "0">:$shared_bytes);
+                       DefaultValuedOptionalAttr<HloGpu_I64, "0">:$shared_bytes,
+                       HloGpu_ListSince<2>:$overwrites);
   let results = (outs Variadic<HloGpu_Tensor>:$results);
   let assemblyFormat = [{
     $kernel `(` $inputs `)` `blocks` $blocks `threads` $threads
     (`shared` $shared_bytes^)? (`indirect` $indirect^)?
-    `arguments` $argument_bytes `pointers` $pointers attr-dict
-    `:` functional-type(operands, results)
+    `arguments` $argument_bytes `pointers` $pointers (`overwrites` $overwrites^)? attr-dict `:`
+    functional-type(operands, results)
+  }];
+  let extraClassDeclaration = [{
+    /// Returns `overwrites`. Version 1 of the dialect had no such list, and gave
+    /// an overwritten input its result's buffer and no pointer instead.
+    ::llvm::SmallVector<int64_t> getOverwritePairs();
   }];
   let hasVerifier = 1;
 }

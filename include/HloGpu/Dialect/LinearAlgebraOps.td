@@ -13,7 +13,7 @@ include "HloGpu/Dialect/HloGpuInterfaces.td"
 def HloGpu_OptionalPrecision
     : DefaultValuedAttr<HloGpu_Precision, "Precision::Default">;
 
-def HloGpu_DotOp : HloGpu_Op<"dot", [Pure, HloGpu_Indexed]> {
+def HloGpu_DotOp : HloGpu_Op<"dot", [HloGpu_Pure, HloGpu_Indexed]> {
   let summary = "A general product of two arrays";
   let description = [{
     The result has the batch dimensions, then the other dimensions of `lhs`,
@@ -41,7 +41,7 @@ def HloGpu_DotOp : HloGpu_Op<"dot", [Pure, HloGpu_Indexed]> {
   }];
 }
 
-def HloGpu_ConvolutionOp : HloGpu_Op<"convolution", [Pure, HloGpu_Indexed]> {
+def HloGpu_ConvolutionOp : HloGpu_Op<"convolution", [HloGpu_Pure, HloGpu_Indexed]> {
   let summary = "Slides a kernel over an array and sums the products";
   let description = [{
     The window has an entry for each spatial dimension, and `reversed` lists
@@ -74,7 +74,8 @@ def HloGpu_ConvolutionOp : HloGpu_Op<"convolution", [Pure, HloGpu_Indexed]> {
   }];
 }
 
-def HloGpu_MatmulOp : HloGpu_Op<"matmul", [Pure, AttrSizedOperandSegments]> {
+def HloGpu_MatmulOp : HloGpu_Op<"matmul",
+    [HloGpu_Pure, HloGpu_LibraryCall, AttrSizedOperandSegments]> {
   let summary = "A call of the matrix-product library";
   let description = [{
     Computes `lhs * rhs + bias + addend` and rounds once. `sizes` is (batch, m,
@@ -104,7 +105,8 @@ def HloGpu_MatmulOp : HloGpu_Op<"matmul", [Pure, AttrSizedOperandSegments]> {
   let hasVerifier = 1;
 }
 
-def HloGpu_FftOp : HloGpu_Op<"fft", [Pure, InferTypeOpAdaptor]> {
+def HloGpu_FftOp : HloGpu_Op<"fft",
+    [HloGpu_Pure, HloGpu_LibraryCall, InferTypeOpAdaptor]> {
   let summary = "A Fourier transform over the last one to three dimensions";
   let description = [{
     `rfft` keeps the first `n / 2 + 1` terms along the last dimension. The
@@ -124,7 +126,7 @@ def HloGpu_FftOp : HloGpu_Op<"fft", [Pure, InferTypeOpAdaptor]> {
 }
 
 def HloGpu_TriangularSolveOp : HloGpu_Op<"triangular_solve",
-    [Pure, InferTypeOpAdaptor]> {
+    [HloGpu_Pure, HloGpu_LibraryCall, InferTypeOpAdaptor]> {
   let summary = "Solves triangular systems of equations";
   let description = [{
     Returns the `x` with `form(a) * x = b` if `left`, or else `x * form(a) = b`.
@@ -146,7 +148,7 @@ def HloGpu_TriangularSolveOp : HloGpu_Op<"triangular_solve",
   }];
 }
 
-def HloGpu_CholeskyOp : HloGpu_Op<"cholesky", [Pure, InferTypeOpAdaptor]> {
+def HloGpu_CholeskyOp : HloGpu_Op<"cholesky", [HloGpu_Pure, InferTypeOpAdaptor]> {
   let summary = "The Cholesky factors of positive definite matrices";
   let description = [{
     Reads and returns the lower or the upper triangle; the other is zero. A
@@ -162,7 +164,8 @@ def HloGpu_CholeskyOp : HloGpu_Op<"cholesky", [Pure, InferTypeOpAdaptor]> {
   let assemblyFormat = "$operand (`lower` $lower^)? attr-dict `:` type($operand)";
 }
 
-def HloGpu_PotrfOp : HloGpu_Op<"potrf", [Pure, InferTypeOpAdaptor]> {
+def HloGpu_PotrfOp : HloGpu_Op<"potrf",
+    [HloGpu_Pure, HloGpu_LibraryCall, InferTypeOpAdaptor]> {
   let summary = "A call of the solver library's Cholesky factorisation";
   let description = [{
     Like `cholesky`, but the other triangle is unspecified, and so is all of a

@@ -16,26 +16,33 @@ def HloGpu_ConstantOp : HloGpu_Op<"constant",
      AllTypesMatch<["value", "result"]>]> {
   let summary = "An array of given elements";
   let description = [{
-    A splat, whose elements are all equal, costs no memory inside a fusion.
+    A splat, whose elements are all equal, costs no memory inside a fusion. The
+    elements may also be a `dense_resource`.
 
     ```mlir
     %half = hlogpu.constant dense<0.5> : tensor<4x8xf32>
     ```
   }];
   let arguments = (ins ElementsAttrBase<
-      CPred<"::llvm::isa<::mlir::DenseElementsAttr>($_self)">,
+      CPred<[{::llvm::isa<::mlir::DenseElementsAttr,
+                          ::mlir::DenseResourceElementsAttr>($_self)}]>,
       "dense elements">:$value);
   let results = (outs HloGpu_Tensor:$result);
   let assemblyFormat = "attr-dict $value";
   let hasFolder = 1;
+  let hasVerifier = 1;
   let extraClassDeclaration = [{
-    ::mlir::DenseElementsAttr getElements() {
-      return ::llvm::cast<::mlir::DenseElementsAttr>(getValue());
+    /// Returns the elements. Those of a resource are copied into the context.
+    ::mlir::DenseElementsAttr getElements();
+    /// Returns whether one element stands for all.
+    bool isSplat() {
+      auto dense = ::llvm::dyn_cast<::mlir::DenseElementsAttr>(getValue());
+      return dense ? dense.isSplat() : getType().getNumElements() == 1;
     }
   }];
 }
 
-def HloGpu_UninitializedOp : HloGpu_Op<"uninitialized", [Pure]> {
+def HloGpu_UninitializedOp : HloGpu_Op<"uninitialized", [HloGpu_Pure]> {
   let summary = "An array whose elements are unspecified";
   let description = [{
     It has a buffer, and costs no launch. The interpreter and exported HLO take
@@ -49,7 +56,7 @@ def HloGpu_UninitializedOp : HloGpu_Op<"uninitialized", [Pure]> {
   let assemblyFormat = "attr-dict `:` type($result)";
 }
 
-def HloGpu_IotaOp : HloGpu_Op<"iota", [Pure, HloGpu_IndexedOpInterface]> {
+def HloGpu_IotaOp : HloGpu_Op<"iota", [HloGpu_Pure, HloGpu_IndexedOpInterface]> {
   let summary = "Each element's position along one dimension";
   let description = [{
     ```mlir
@@ -63,7 +70,7 @@ def HloGpu_IotaOp : HloGpu_Op<"iota", [Pure, HloGpu_IndexedOpInterface]> {
 }
 
 def HloGpu_BroadcastOp : HloGpu_Op<"broadcast",
-    [Pure, HloGpu_Indexed, SameOperandsAndResultElementType]> {
+    [HloGpu_Pure, HloGpu_Indexed, SameOperandsAndResultElementType]> {
   let summary = "Repeats an array along new dimensions";
   let description = [{
     Operand dimension `i` becomes result dimension `dimensions[i]`, which has
@@ -83,7 +90,7 @@ def HloGpu_BroadcastOp : HloGpu_Op<"broadcast",
 }
 
 def HloGpu_ReshapeOp : HloGpu_Op<"reshape",
-    [Pure, HloGpu_IndexedOpInterface, SameOperandsAndResultElementType]> {
+    [HloGpu_Pure, HloGpu_IndexedOpInterface, SameOperandsAndResultElementType]> {
   let summary = "The same row-major elements in another shape";
   let description = [{
     Outside a fusion, the result shares the operand's buffer.
@@ -100,7 +107,7 @@ def HloGpu_ReshapeOp : HloGpu_Op<"reshape",
 }
 
 def HloGpu_TransposeOp : HloGpu_Op<"transpose",
-    [Pure, HloGpu_Indexed, InferTypeOpAdaptor]> {
+    [HloGpu_Pure, HloGpu_Indexed, InferTypeOpAdaptor]> {
   let summary = "Permutes dimensions";
   let description = [{
     Result dimension `i` is operand dimension `permutation[i]`.
@@ -118,7 +125,7 @@ def HloGpu_TransposeOp : HloGpu_Op<"transpose",
 }
 
 def HloGpu_ReverseOp : HloGpu_Op<"reverse",
-    [Pure, HloGpu_Indexed, SameOperandsAndResultType]> {
+    [HloGpu_Pure, HloGpu_Indexed, SameOperandsAndResultType]> {
   let summary = "Reverses the order along some dimensions";
   let description = [{
     ```mlir
@@ -133,7 +140,7 @@ def HloGpu_ReverseOp : HloGpu_Op<"reverse",
 }
 
 def HloGpu_SliceOp : HloGpu_Op<"slice",
-    [Pure, HloGpu_Indexed, InferTypeOpAdaptor]> {
+    [HloGpu_Pure, HloGpu_Indexed, InferTypeOpAdaptor]> {
   let summary = "A strided box of an array";
   let description = [{
     Each dimension has `start:limit`, and `:stride` unless that is 1.
@@ -152,7 +159,7 @@ def HloGpu_SliceOp : HloGpu_Op<"slice",
   let hasFolder = 1;
 }
 
-def HloGpu_PadOp : HloGpu_Op<"pad", [Pure, HloGpu_Indexed, InferTypeOpAdaptor]> {
+def HloGpu_PadOp : HloGpu_Op<"pad", [HloGpu_Pure, HloGpu_Indexed, InferTypeOpAdaptor]> {
   let summary = "Puts a value between and around an array's elements";
   let description = [{
     Interior padding comes first. Negative `low` or `high` crop that result.
@@ -174,7 +181,7 @@ def HloGpu_PadOp : HloGpu_Op<"pad", [Pure, HloGpu_Indexed, InferTypeOpAdaptor]> 
 }
 
 def HloGpu_ConcatenateOp : HloGpu_Op<"concatenate",
-    [Pure, HloGpu_Indexed, InferTypeOpAdaptor]> {
+    [HloGpu_Pure, HloGpu_Indexed, InferTypeOpAdaptor]> {
   let summary = "Joins arrays along one dimension";
   let description = [{
     ```mlir
@@ -191,7 +198,7 @@ def HloGpu_ConcatenateOp : HloGpu_Op<"concatenate",
 }
 
 def HloGpu_DynamicSliceOp : HloGpu_Op<"dynamic_slice",
-    [Pure, HloGpu_Indexed, InferTypeOpAdaptor]> {
+    [HloGpu_Pure, HloGpu_Indexed, InferTypeOpAdaptor]> {
   let summary = "A box of an array, at a position known at run time";
   let description = [{
     Each dimension has a scalar start, clamped so that the box fits.
@@ -212,7 +219,7 @@ def HloGpu_DynamicSliceOp : HloGpu_Op<"dynamic_slice",
 }
 
 def HloGpu_DynamicUpdateSliceOp : HloGpu_Op<"dynamic_update_slice",
-    [Pure, HloGpu_Indexed, InferTypeOpAdaptor]> {
+    [HloGpu_Pure, HloGpu_Indexed, InferTypeOpAdaptor]> {
   let summary = "An array with a box replaced, at a position known at run time";
   let description = [{
     Each dimension has a scalar start, clamped so that the update fits.
@@ -232,7 +239,7 @@ def HloGpu_DynamicUpdateSliceOp : HloGpu_Op<"dynamic_update_slice",
 }
 
 def HloGpu_GatherOp : HloGpu_Op<"gather",
-    [Pure, HloGpu_Indexed, InferTypeOpAdaptor]> {
+    [HloGpu_Pure, HloGpu_Indexed, InferTypeOpAdaptor]> {
   let summary = "Slices of an array, at positions that another array lists";
   let description = [{
     Each start is clamped so that the slice fits.
@@ -253,7 +260,7 @@ def HloGpu_GatherOp : HloGpu_Op<"gather",
 }
 
 def HloGpu_ScatterOp : HloGpu_Op<"scatter",
-    [Pure, IsolatedFromAbove, HloGpu_ScalarRegions, SameVariadicOperandSize,
+    [HloGpu_Pure, IsolatedFromAbove, HloGpu_ScalarRegions, SameVariadicOperandSize,
      InferTypeOpAdaptor]> {
   let summary = "Arrays with updates combined into them at listed positions";
   let description = [{
@@ -288,7 +295,7 @@ def HloGpu_ScatterOp : HloGpu_Op<"scatter",
 }
 
 def HloGpu_RngBitGeneratorOp : HloGpu_Op<"rng_bit_generator",
-    [Pure, AllTypesMatch<["state", "next_state"]>]> {
+    [HloGpu_Pure, AllTypesMatch<["state", "next_state"]>]> {
   let summary = "Random bits from a counter-based generator, as XLA draws them";
   let description = [{
     ```mlir

@@ -12,7 +12,7 @@ include "HloGpu/Dialect/HloGpuInterfaces.td"
 
 class HloGpu_PointwiseOp<string mnemonic, list<Trait> traits>
     : HloGpu_Op<mnemonic,
-                traits # [Pure, HloGpu_Pointwise, HloGpu_IndexedOpInterface]>;
+                traits # [HloGpu_Pure, HloGpu_Pointwise, HloGpu_IndexedOpInterface]>;
 
 class HloGpu_Example<string line, string notes> {
   string text = notes # "\n\n```mlir\n" # line # "\n```\n";
@@ -361,7 +361,7 @@ def HloGpu_ConvertOp : HloGpu_PointwiseOp<"convert",
 }
 
 def HloGpu_BitcastConvertOp : HloGpu_Op<"bitcast_convert",
-    [Pure, HloGpu_Indexed]> {
+    [HloGpu_Pure, HloGpu_Indexed]> {
   let summary = "Reinterprets the bits of each element";
   let description = [{
     A narrower type adds a last dimension, with the low bits first, and a wider
@@ -375,6 +375,7 @@ def HloGpu_BitcastConvertOp : HloGpu_Op<"bitcast_convert",
   let results = (outs HloGpu_Tensor:$result);
   let assemblyFormat = "$operand attr-dict `:` type($operand) `to` type($result)";
   let hasVerifier = 1;
+  let hasFolder = 1;
 }
 
 def HloGpu_ReducePrecisionOp : HloGpu_PointwiseOp<"reduce_precision",
@@ -399,7 +400,7 @@ def HloGpu_ReducePrecisionOp : HloGpu_PointwiseOp<"reduce_precision",
 }
 
 def HloGpu_MapOp : HloGpu_Op<"map",
-    [Pure, IsolatedFromAbove, HloGpu_ScalarRegions, HloGpu_Pointwise,
+    [HloGpu_Pure, IsolatedFromAbove, HloGpu_ScalarRegions, HloGpu_Pointwise,
      HloGpu_IndexedOpInterface, SameOperandsAndResultShape]> {
   let summary = "Applies a function to the elements at each index";
   let description = [{

@@ -27,9 +27,19 @@ std::optional<unsigned> getAliasedResult(func::FuncOp entry, unsigned argument);
 /// Returns whether the program may overwrite entry argument `argument`.
 bool isDonated(func::FuncOp entry, unsigned argument);
 
+/// Returns whether `op` is of the `hlogpu` dialect.
+inline bool isHloGpuOp(Operation *op) {
+  return isa_and_present<HloGpuDialect>(op->getDialect());
+}
+
+/// Returns `root` if it is a function with a body, or else those in it and in
+/// its nested modules.
+SmallVector<FunctionOpInterface> getFunctions(Operation *root);
+
 /// Returns the blocks under `root` whose ops are steps of the program: the
-/// bodies of functions, loops and branches, outer ones first. The bodies of
-/// fusions, packs and reducers are not among them.
+/// bodies of functions, and of the loops and branches of any dialect, outer
+/// ones first. The bodies of fusions, packs and reducers are not among them,
+/// nor are regions whose order has no meaning.
 SmallVector<Block *> getStepBlocks(Operation *root);
 
 /// Returns whether `use` only orders its owner after the value's definition,

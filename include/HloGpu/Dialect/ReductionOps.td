@@ -16,7 +16,7 @@ include "HloGpu/Dialect/HloGpuInterfaces.td"
 // should be its identity.
 class HloGpu_CombiningOp<string mnemonic, list<Trait> traits, dag attributes,
                          string format>
-    : HloGpu_Op<mnemonic, traits # [Pure, IsolatedFromAbove,
+    : HloGpu_Op<mnemonic, traits # [HloGpu_Pure, IsolatedFromAbove,
                                     HloGpu_ScalarRegions, InferTypeOpAdaptor,
                                     SameVariadicOperandSize]> {
   let arguments = !con((ins Variadic<HloGpu_Tensor>:$inputs,
@@ -84,7 +84,7 @@ def HloGpu_ScanOp : HloGpu_CombiningOp<"scan", [],
 }
 
 def HloGpu_SelectAndScatterOp : HloGpu_Op<"select_and_scatter",
-    [Pure, IsolatedFromAbove, HloGpu_ScalarRegions, InferTypeOpAdaptor]> {
+    [HloGpu_Pure, IsolatedFromAbove, HloGpu_ScalarRegions, InferTypeOpAdaptor]> {
   let summary = "Sends each source element to the place that its window picks";
   let description = [{
     In each window, in row-major order, the pick moves on to the next element
@@ -117,7 +117,7 @@ def HloGpu_SelectAndScatterOp : HloGpu_Op<"select_and_scatter",
 }
 
 def HloGpu_SortOp : HloGpu_Op<"sort",
-    [Pure, IsolatedFromAbove, HloGpu_ScalarRegions, InferTypeOpAdaptor]> {
+    [HloGpu_Pure, IsolatedFromAbove, HloGpu_ScalarRegions, InferTypeOpAdaptor]> {
   let summary = "Sorts arrays together along one dimension";
   let description = [{
     The comparator takes a left and a right element of the first input, then of
@@ -143,7 +143,7 @@ def HloGpu_SortOp : HloGpu_Op<"sort",
   let hasRegionVerifier = 1;
 }
 
-def HloGpu_TopKOp : HloGpu_Op<"topk", [Pure, InferTypeOpAdaptor]> {
+def HloGpu_TopKOp : HloGpu_Op<"topk", [HloGpu_Pure, InferTypeOpAdaptor]> {
   let summary = "The k largest or smallest elements of each row, in order";
   let description = [{
     Floats are in total order, and of equal elements the earlier comes first.

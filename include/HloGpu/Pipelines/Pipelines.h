@@ -13,11 +13,12 @@
 
 namespace mlir::hlogpu {
 
-/// The options of `hlogpu-optimize`.
+/// The options of `hlogpu-optimize` and of its stages.
 struct OptimizeOptions : PassPipelineOptions<OptimizeOptions> {
-  Option<std::string> chip{*this, "chip",
-                           llvm::cl::desc("The GPU to compile for"),
-                           llvm::cl::init(kDefaultChip.str())};
+  Option<std::string> chip{
+      *this, "chip",
+      llvm::cl::desc(
+          "The GPU to compile for, which the program then remembers")};
   Option<bool> fastMath{*this, "fast-math",
                         llvm::cl::desc("Allow rewrites that change rounding"),
                         llvm::cl::init(false)};
@@ -28,7 +29,7 @@ struct OptimizeOptions : PassPipelineOptions<OptimizeOptions> {
       llvm::cl::init(MemoryLimit())};
 };
 
-/// The options of `hlogpu-to-cubin`.
+/// The options of `hlogpu-lower` and `hlogpu-to-cubin`.
 struct CubinOptions : OptimizeOptions {
   Option<KernelFormat> format{
       *this, "format", llvm::cl::desc("How far to compile kernels"),
@@ -46,23 +47,30 @@ struct CubinOptions : OptimizeOptions {
           "An existing folder for each kernel's LLVM IR, PTX and cubin")};
 };
 
-/// Adds the passes that take a program to scheduled fusions and library calls.
+/// `hlogpu-legalize` brings ops into the forms that kernels and libraries run.
+void buildLegalizePipeline(OpPassManager &pm, const OptimizeOptions &options);
+/// `hlogpu-split` cuts up what one launch cannot do, or not on the whole chip.
+void buildSplitPipeline(OpPassManager &pm, const OptimizeOptions &options);
+/// `hlogpu-fuse` decides what each kernel computes, and tiles it.
+void buildFusePipeline(OpPassManager &pm, const OptimizeOptions &options);
+/// `hlogpu-order` schedules the steps, within the memory limit.
+void buildOrderPipeline(OpPassManager &pm, const OptimizeOptions &options);
+/// `hlogpu-optimize` is those four.
 void buildOptimizePipeline(OpPassManager &pm, const OptimizeOptions &options);
 
-/// Adds those of the same passes without which a program cannot be lowered.
-/// They keep the fusions that it has, and make no others.
-void buildLegalizePipeline(OpPassManager &pm, const OptimizeOptions &options);
+/// The three parts of `hlogpu-lower`, each of which does only what is still
+/// needed. The first makes every op a step, and keeps the fusions and the order
+/// that it finds. The second assigns buffers, and the third emits and compiles
+/// the kernels. `hlogpu-to-cubin` has `hlogpu-optimize` in place of the first.
+void buildStepPipeline(OpPassManager &pm, const OptimizeOptions &options);
+void buildBufferPipeline(OpPassManager &pm);
+void buildKernelPipeline(OpPassManager &pm, const CubinOptions &options);
 
 /// Adds the passes that `text` lists, with or without `builtin.module(...)`
 /// around them, or reports an error at `loc`.
 LogicalResult addPasses(OpPassManager &pm, StringRef text, Location loc);
 
-/// Adds the passes that take the fusions of a program with assigned buffers to
-/// launches of `gpu.binary` kernels.
-void buildKernelPipeline(OpPassManager &pm, const CubinOptions &options);
-
-/// Registers `hlogpu-optimize`, which is the first of these, and
-/// `hlogpu-to-cubin`, which also assigns buffers and compiles the kernels.
+/// Registers all the pipelines that have a name.
 void registerPipelines();
 
 } // namespace mlir::hlogpu

@@ -100,11 +100,7 @@ public:
     return executable.workspaceBytes;
   }
 
-  virtual Status run(const MatmulStep &step, const Bindings &bindings) = 0;
-  virtual Status run(const FftStep &step, const Bindings &bindings) = 0;
-  virtual Status run(const TriangularSolveStep &step,
-                     const Bindings &bindings) = 0;
-  virtual Status run(const CholeskyStep &step, const Bindings &bindings) = 0;
+  virtual Status run(const LibraryStep &step, const Bindings &bindings) = 0;
   virtual Status run(const CustomCallStep &step, const Bindings &bindings) = 0;
   virtual Status run(const CollectiveStep &step, const Bindings &bindings) = 0;
   virtual Status run(const WaitStep &step, const Bindings &bindings) = 0;

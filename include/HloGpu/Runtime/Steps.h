@@ -13,6 +13,7 @@
 #define HLOGPU_RUNTIME_STEPS_H
 
 #include "HloGpu/Runtime/Array.h"
+#include "HloGpu/Runtime/LibraryCalls.h"
 #include "HloGpu/Runtime/Status.h"
 
 #include <functional>
@@ -21,19 +22,6 @@
 #include <variant>
 
 namespace mlir::hlogpu::runtime {
-
-/// A range of bytes in one of a run's allocations.
-struct Buffer {
-  enum class Space : uint8_t { Parameter, Result, Constant, Arena };
-
-  Space space = Space::Arena;
-  /// Which parameter, result or constant; 0 in the arena.
-  uint32_t index = 0;
-  uint64_t offset = 0;
-  uint64_t size = 0;
-
-  bool operator==(const Buffer &) const = default;
-};
 
 /// Runs a kernel on a one-dimensional grid.
 struct LaunchStep {
@@ -68,70 +56,6 @@ struct CopyStep {
 struct DeviceIdStep {
   bool partition = false;
   Buffer target;
-};
-
-/// A batch of matrices. Strides count elements.
-struct Matrix {
-  Buffer buffer;
-  int64_t batchStride = 0;
-  /// The distance between rows, or between columns if `columnMajor`. The other
-  /// dimension is contiguous.
-  int64_t leadingStride = 0;
-  bool columnMajor = false;
-};
-
-/// `result = lhs * rhs + bias + addend`, where `lhs` is m by k and `rhs` is k
-/// by n, rounded once. Narrow floats accumulate in f32.
-struct MatmulStep {
-  int64_t batch = 1, m = 0, n = 0, k = 0;
-  ElementType operandType = ElementType::F32;
-  ElementType resultType = ElementType::F32;
-  Matrix lhs, rhs;
-  /// Always row-major.
-  Matrix result;
-  /// n elements of the result's type, added to every row.
-  std::optional<Buffer> bias;
-  /// Laid out like the result, and possibly the same buffer.
-  std::optional<Buffer> addend;
-  bool allowTf32 = false;
-};
-
-/// An unnormalised Fourier transform over the minor dimensions.
-struct FftStep {
-  enum class Kind : uint8_t { Forward, Inverse, RealForward, RealInverse };
-
-  Kind kind = Kind::Forward;
-  bool doublePrecision = false;
-  int64_t batch = 1;
-  /// One to three lengths, as the real side of a real transform has them.
-  std::vector<int64_t> lengths;
-  /// `RealInverse` may overwrite its source, which must be the spectrum of a
-  /// real array: each term that has its mirror image there is its conjugate.
-  Buffer source;
-  Buffer target;
-};
-
-/// Overwrites each row-major m by n matrix `b` with the `x` that solves
-/// `op(a) * x = b`, or `x * op(a) = b` unless `leftSide`.
-struct TriangularSolveStep {
-  enum class Transpose : uint8_t { None, Transpose, Adjoint };
-
-  ElementType type = ElementType::F32;
-  int64_t batch = 1, m = 0, n = 0;
-  bool leftSide = true, lower = true, unitDiagonal = false;
-  Transpose transpose = Transpose::None;
-  Buffer a, b;
-};
-
-/// Overwrites one triangle of each row-major n by n matrix with its Cholesky
-/// factor, and leaves the other unspecified.
-struct CholeskyStep {
-  ElementType type = ElementType::F32;
-  int64_t batch = 1, n = 0;
-  bool lower = true;
-  Buffer matrices;
-  /// One s32 a matrix, which is 0 if the matrix is positive definite.
-  Buffer info;
 };
 
 /// Calls a function that the user registered.
@@ -204,20 +128,13 @@ struct BranchStep {
 struct Step {
   /// The name of the instruction that the step came from, for messages.
   std::string name;
-  std::variant<LaunchStep, CopyStep, DeviceIdStep, MatmulStep, FftStep,
-               TriangularSolveStep, CholeskyStep, CustomCallStep,
+  std::variant<LaunchStep, CopyStep, DeviceIdStep, LibraryStep, CustomCallStep,
                CollectiveStep, WaitStep, LoopStep, BranchStep>
       action;
   /// For reports: the bytes that the action reads, plus those that it writes.
   /// Without it, the action may touch all of its buffers.
   std::optional<uint64_t> trafficBytes;
 };
-
-/// These return the scratch space that a step is expected to take. Only a GPU's
-/// libraries can tell for a transform, or for the factoring of a single matrix.
-uint64_t estimateWorkspaceBytes(const FftStep &step);
-uint64_t estimateWorkspaceBytes(const TriangularSolveStep &step);
-uint64_t estimateWorkspaceBytes(const CholeskyStep &step);
 
 /// Calls `visit` on each step, and then on those nested in it, until it fails.
 Status walkSteps(std::span<const Step> steps,

@@ -1,6 +1,6 @@
 add_subdirectory(Buffers)
 add_subdirectory(Collectives)
-add_subdirectory(Expand)
+add_subdirectory(Legalize)
 add_subdirectory(Libraries)
 add_subdirectory(Scheduling)
 add_subdirectory(Simplify)

@@ -13,7 +13,7 @@ add_hlogpu_library(HloGpuToCubin
   HloGpuGpuToCubinPassIncGen
 
   LINK_LIBS
-  HloGpuAnalysis
+  HloGpuKernels
   ${CMAKE_DL_LIBS}
   )
 

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "HloGpu/Conversion/GpuToCubin/Passes.h"
+#include "HloGpu/Dialect/HloGpuOps.h"
 #include "HloGpu/Dialect/KernelBinary.h"
 #include "HloGpu/Dialect/Origin.h"
 #include "PrintToFile.h"
@@ -68,9 +69,9 @@ public:
   using Base::Base;
 
   void getDependentDialects(DialectRegistry &registry) const override {
+    registry.insert<HloGpuDialect>();
     registerKernelCompilerDialects(registry);
   }
-
   void runOnOperation() override;
 
 private:
@@ -210,13 +211,15 @@ SmallVector<Attribute> KernelsToBinary::getObjects(const Job &job,
 }
 
 void KernelsToBinary::runOnOperation() {
-  FailureOr<Chip> target = Chip::lookup(chip, UnknownLoc::get(&getContext()));
+  FailureOr<Chip> target = Chip::resolve(getOperation(), chip);
   if (failed(target))
     return signalPassFailure();
   Toolkit tools(toolkit);
   std::vector<Job> jobs;
-  for (auto module : getOperation().getOps<gpu::GPUModuleOp>())
+  getOperation().walk<WalkOrder::PreOrder>([&](gpu::GPUModuleOp module) {
     jobs.push_back({module});
+    return WalkResult::skip();
+  });
 
   if (failed(failableParallelForEach(&getContext(), jobs, [&](Job &job) {
         // An action handler may keep the job from running.

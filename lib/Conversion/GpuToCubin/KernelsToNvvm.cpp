@@ -121,7 +121,11 @@ static LogicalResult convert(gpu::GPUModuleOp module,
 
 void KernelsToNvvm::runOnOperation() {
   MLIRContext *context = &getContext();
-  auto modules = llvm::to_vector(getOperation().getOps<gpu::GPUModuleOp>());
+  SmallVector<gpu::GPUModuleOp> modules;
+  getOperation().walk<WalkOrder::PreOrder>([&](gpu::GPUModuleOp module) {
+    modules.push_back(module);
+    return WalkResult::skip();
+  });
   if (modules.empty())
     return markAllAnalysesPreserved();
 

@@ -7,7 +7,7 @@
 #ifndef HLOGPU_LIB_CONVERSION_GPUTOCUBIN_PTXCOMPILER_H
 #define HLOGPU_LIB_CONVERSION_GPUTOCUBIN_PTXCOMPILER_H
 
-#include "HloGpu/Analysis/Chip.h"
+#include "HloGpu/Kernels/Chip.h"
 #include "Toolkit.h"
 
 namespace llvm {

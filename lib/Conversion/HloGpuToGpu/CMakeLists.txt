@@ -4,6 +4,7 @@ add_hlogpu_library(HloGpuToGpu
   Assembly/Kernel.cpp
   ConvertHloGpuToGpu.cpp
   Families/Column.cpp
+  Families/Families.cpp
   Families/GroupReduction.cpp
   Families/Loop.cpp
   Families/Merge.cpp
@@ -15,6 +16,7 @@ add_hlogpu_library(HloGpuToGpu
   Families/SortEmitter.cpp
   Families/Transpose.cpp
   KernelName.cpp
+  Leftovers.cpp
   Thread/Accumulations.cpp
   Thread/Choices.cpp
   Thread/CodeBuilder.cpp
@@ -31,6 +33,6 @@ add_hlogpu_library(HloGpuToGpu
   HloGpuHloGpuToGpuPassIncGen
 
   LINK_LIBS
-  HloGpuAnalysis
   HloGpuScalar
+  HloGpuTiling
   )

@@ -6,13 +6,15 @@
 
 #include "Assembly/Kernel.h"
 #include "Families/Families.h"
-#include "HloGpu/Analysis/CostModel.h"
-#include "HloGpu/Analysis/Tiling.h"
-#include "HloGpu/Analysis/Traffic.h"
 #include "HloGpu/Conversion/HloGpuToGpu/Passes.h"
 #include "HloGpu/Dialect/KernelBinary.h"
 #include "HloGpu/Dialect/Program.h"
+#include "HloGpu/Kernels/CostModel.h"
+#include "HloGpu/Kernels/Tiling.h"
+#include "HloGpu/Kernels/Traffic.h"
+#include "HloGpu/Transforms/Tiling/Passes.h"
 #include "KernelName.h"
+#include "Leftovers.h"
 #include "Thread/ElementEmitter.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
@@ -20,6 +22,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Threading.h"
+#include "mlir/Pass/PassManager.h"
 
 namespace mlir::hlogpu {
 #define GEN_PASS_DEF_CONVERTHLOGPUTOGPUPASS
@@ -46,13 +49,14 @@ static SmallVector<unsigned> numberBuffers(Operation *launch) {
   return numbers;
 }
 
-/// Returns the members of `launch`, a fusion or a pack, without their tilings.
+/// Returns the members of `launch`, a fusion or a pack.
 static SmallVector<Member> getMembers(Operation *launch, bool fastMath) {
   SmallVector<unsigned> buffers = numberBuffers(launch);
   unsigned numInputs = launch->getNumOperands();
   Member blank{.numLaunchInputs = numInputs, .fastMath = fastMath};
   if (auto fusion = dyn_cast<FusionOp>(launch)) {
     blank.fusion = fusion;
+    blank.tiling = fusion.getTilingAttr();
     blank.inputBuffers.assign(buffers.begin(), buffers.begin() + numInputs);
     blank.resultBuffers.assign(buffers.begin() + numInputs, buffers.end());
     return {blank};
@@ -64,6 +68,7 @@ static SmallVector<Member> getMembers(Operation *launch, bool fastMath) {
   for (FusionOp fusion : body.getOps<FusionOp>()) {
     Member &member = members.emplace_back(blank);
     member.fusion = fusion;
+    member.tiling = fusion.getTilingAttr();
     for (Value input : fusion.getInputs())
       member.inputBuffers.push_back(
           buffers[cast<BlockArgument>(input).getArgNumber()]);
@@ -74,44 +79,6 @@ static SmallVector<Member> getMembers(Operation *launch, bool fastMath) {
   return members;
 }
 
-/// Sets the tiling of `member`, and emits its parts.
-static LogicalResult emitMember(Member &member, const Chip &chip,
-                                SmallVectorImpl<Part> &parts) {
-  FusionOp fusion = member.fusion;
-  FailureOr<KernelShape> shape = getKernelShape(fusion);
-  if (failed(shape) || failed(ElementEmitter::checkOps(fusion)))
-    return failure();
-  member.tiling = fusion.getTilingAttr();
-  if (!member.tiling)
-    member.tiling = chooseTiling(fusion, *shape, chip);
-  if (failed(verifyTiling(fusion, *shape, member.tiling)))
-    return failure();
-
-  switch (member.tiling.getFamily()) {
-  case KernelFamily::Loop:
-    emitLoopParts(member, parts);
-    return success();
-  case KernelFamily::Transpose:
-    parts.push_back(emitTransposePart(member));
-    return success();
-  case KernelFamily::Row:
-    parts.push_back(emitRowPart(member, *shape));
-    return success();
-  case KernelFamily::Column:
-    parts.push_back(emitColumnPart(member, *shape));
-    return success();
-  case KernelFamily::Scatter:
-    return emitScatterParts(member, parts);
-  case KernelFamily::Sort:
-    parts.push_back(emitSortPart(member));
-    return success();
-  case KernelFamily::Scan:
-    parts.push_back(emitScanPart(member));
-    return success();
-  }
-  llvm_unreachable("unknown kernel family");
-}
-
 static FailureOr<Kernel> emitKernel(Operation *launch, const Chip &chip,
                                     bool fastMath) {
   BodySet bodies;
@@ -120,7 +87,9 @@ static FailureOr<Kernel> emitKernel(Operation *launch, const Chip &chip,
     if (hasNoElements(member.fusion))
       continue;
     SmallVector<Part> parts;
-    if (failed(emitMember(member, chip, parts)))
+    FailureOr<KernelShape> shape = getKernelShape(member.fusion);
+    if (failed(shape) || failed(ElementEmitter::checkOps(member.fusion)) ||
+        failed(emitParts(member, *shape, parts)))
       return failure();
     if (threads.value_or(member.tiling.getThreads()) !=
         member.tiling.getThreads())
@@ -179,6 +148,8 @@ struct ConvertHloGpuToGpuPass
   using Base::Base;
 
   void runOnOperation() override;
+  LogicalResult tile();
+  LogicalResult convert(ModuleOp module, const Chip &target);
 };
 
 } // namespace
@@ -189,10 +160,15 @@ static void replaceWithLaunch(Operation *op, StringAttr name,
   auto bytes = DenseIntElementsAttr::get(
       RankedTensorType::get(kernel.arguments.size(), builder.getI8Type()),
       kernel.arguments);
+  SmallVector<int64_t> overwrites;
+  SmallVector<unsigned> buffers = numberBuffers(op);
+  for (unsigned input : llvm::seq(op->getNumOperands()))
+    if (buffers[input] >= op->getNumOperands())
+      overwrites.append({input, buffers[input] - op->getNumOperands()});
   auto launch = LaunchOp::create(
       builder, op->getLoc(), op->getResultTypes(), name.getValue(),
       op->getOperands(), kernel.blocks, kernel.threads, bytes, kernel.pointers,
-      kernel.indirect, kernel.dynamicSharedBytes);
+      kernel.indirect, kernel.dynamicSharedBytes, overwrites);
   launch->setDiscardableAttrs(op->getDiscardableAttrDictionary());
   launch->setDiscardableAttr(
       kTrafficBytesAttrName,
@@ -201,33 +177,58 @@ static void replaceWithLaunch(Operation *op, StringAttr name,
   op->erase();
 }
 
-void ConvertHloGpuToGpuPass::runOnOperation() {
-  ModuleOp module = getOperation();
-  FailureOr<Chip> target = Chip::lookup(chip, module.getLoc());
-  if (failed(target))
-    return signalPassFailure();
+LogicalResult ConvertHloGpuToGpuPass::tile() {
+  WalkResult search = getOperation().walk([](FusionOp fusion) {
+    return needsTiling(fusion) ? WalkResult::interrupt()
+                               : WalkResult::advance();
+  });
+  if (!search.wasInterrupted())
+    return success();
+  OpPassManager passes(ModuleOp::getOperationName());
+  passes.addPass(createTilePass());
+  return runPipeline(passes, getOperation());
+}
 
+void ConvertHloGpuToGpuPass::runOnOperation() {
+  FailureOr<Chip> target = Chip::resolve(getOperation(), chip);
+  if (failed(target) || failed(checkLeftovers(getOperation())) ||
+      failed(tile()))
+    return signalPassFailure();
+  if (getOperation()
+          .walk([&](ModuleOp module) {
+            return WalkResult(convert(module, *target));
+          })
+          .wasInterrupted())
+    signalPassFailure();
+}
+
+/// Converts the functions of `module`, but not those of the modules in it.
+LogicalResult ConvertHloGpuToGpuPass::convert(ModuleOp module,
+                                              const Chip &target) {
   SmallVector<Operation *> launches;
-  for (Block *block : getStepBlocks(module))
-    for (Operation &op : *block)
-      if (isa<FusionOp, PackOp>(op))
-        launches.push_back(&op);
+  for (Operation *function : module.getOps<FunctionOpInterface>())
+    for (Block *block : getStepBlocks(function))
+      for (Operation &op : *block)
+        if (isa<FusionOp, PackOp>(op))
+          launches.push_back(&op);
 
   std::vector<Kernel> kernels(launches.size());
   if (failed(failableParallelForEachN(
           &getContext(), 0, launches.size(), [&](size_t i) {
             FailureOr<Kernel> kernel =
-                emitKernel(launches[i], *target, fastMath);
+                emitKernel(launches[i], target, fastMath);
             if (succeeded(kernel))
               kernels[i] = std::move(*kernel);
             return LogicalResult(kernel);
           })))
-    return signalPassFailure();
+    return failure();
 
   SmallVector<StringAttr> names = addKernels(module, kernels, launches);
   for (auto [launch, name, kernel] :
        llvm::zip_equal(launches, names, kernels)) {
-    remarkOnCost(launch, *target, getArgument(), name);
+    remarkOnCost(launch, target, getArgument(), name);
     replaceWithLaunch(launch, name, kernel);
   }
+  numLaunches += launches.size();
+  return success();
 }

@@ -7,7 +7,7 @@
 #include "ArrayLowering.h"
 
 #include "GenericBuilder.h"
-#include "HloGpu/Conversion/Scalar/Reducer.h"
+#include "HloGpu/Conversion/Scalar/ReducerEmitter.h"
 #include "HloGpu/Dialect/Program.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "llvm/ADT/MapVector.h"
@@ -186,7 +186,7 @@ Value ArrayLowering::emitNarrow(Value sums, Type from, Type to) {
 
 Values ArrayLowering::emitReduction(Operation *op) {
   ArrayRef<int64_t> shape = getShape(op->getResult(0));
-  Reducer outside(builder, scalars, op);
+  ReducerEmitter outside(builder, scalars, op);
   Values inits = llvm::map_to_vector(
       outside.getInits(), [&](Value init) { return getScalar(init); });
 
@@ -195,7 +195,7 @@ Values ArrayLowering::emitReduction(Operation *op) {
   Values current;
   for (Value start : outside.emitWiden(inits))
     current.push_back(generic.addOutput(emitFill(shape, start)));
-  Reducer reducer(generic.body, generic.scalars, op);
+  ReducerEmitter reducer(generic.body, generic.scalars, op);
   Values results = generic.finish(
       generic.emitStep(op, reducer.size(), current, [&](ValueRange next) {
         return reducer.emitCombine(current, reducer.emitWiden(next));

@@ -12,5 +12,5 @@ add_hlogpu_library(HloGpuToLinalg
   LINK_LIBS
   HloGpuAnalysis
   HloGpuScalar
-  HloGpuTransformUtils
+  HloGpuDialect
   )

@@ -6,9 +6,10 @@
 
 #include "ArrayLowering.h"
 #include "HloGpu/Conversion/HloGpuToLinalg/Passes.h"
+#include "HloGpu/Dialect/ArrayBuilder.h"
 #include "HloGpu/Dialect/Decomposition.h"
+#include "HloGpu/Dialect/Patterns.h"
 #include "HloGpu/Dialect/Program.h"
-#include "HloGpu/Transforms/Utils/ArrayBuilder.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Func/Transforms/FuncConversions.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -24,10 +25,6 @@ namespace mlir::hlogpu {
 using namespace mlir;
 using namespace mlir::hlogpu;
 
-static bool isOurs(Operation *op) {
-  return isa_and_present<HloGpuDialect>(op->getDialect());
-}
-
 static bool canConvert(Operation *op) {
   Operation *parent = op->getParentOp();
   if (isa<ReturnOp>(op))
@@ -37,7 +34,7 @@ static bool canConvert(Operation *op) {
   if (ArrayLowering::canLower(op) || isa<MatmulOp>(op))
     return true;
   return !isa<FusionOp>(parent) &&
-         (!isOurs(op) || isa<WhileOp, ConditionalOp>(op));
+         (!isHloGpuOp(op) || isa<WhileOp, ConditionalOp>(op));
 }
 
 /// Reports each op that has no conversion, before anything changes.
@@ -168,7 +165,7 @@ struct ConvertWhile : OpConversionPattern<WhileOp> {
   matchAndRewrite(WhileOp loop, OpAdaptor adaptor,
                   ConversionPatternRewriter &rewriter) const override {
     Location loc = loop.getLoc();
-    ValueRange inits = adaptor.getInits();
+    ValueRange inits = adaptor.getInputs();
     auto moveBody = [&](Block *block, ValueRange state) {
       scf::YieldOp::create(
           rewriter, loc,
@@ -253,12 +250,13 @@ void ConvertHloGpuToLinalg::runOnOperation() {
   MLIRContext *context = &getContext();
   if (failed(checkOps(module)))
     return signalPassFailure();
+  carryInvariants(module);
   module.walk(fuseAndDecompose);
   module.walk(widenScatter);
 
   TypeConverter converter;
   converter.addConversion([](Type type) -> Type {
-    return isTensorOf(type, ~ElementKind::None)
+    return isArray(type)
                ? ArrayLowering::convertType(cast<RankedTensorType>(type))
                : type;
   });

@@ -8,7 +8,7 @@
 #define HLOGPU_LIB_CONVERSION_HLOGPUTOLINALG_GENERICBUILDER_H
 
 #include "ArrayLowering.h"
-#include "HloGpu/Analysis/IndexSpace.h"
+#include "HloGpu/Analysis/Indexing/IndexSpace.h"
 
 namespace mlir::hlogpu {
 

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "ArrayLowering.h"
-#include "HloGpu/Conversion/Scalar/Reducer.h"
+#include "HloGpu/Conversion/Scalar/ReducerEmitter.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -99,7 +99,7 @@ static Values emitEmptyResults(ArrayLowering &arrays, Operation *op) {
 
 Values hlogpu::emitScan(ArrayLowering &arrays, ScanOp scan) {
   LoopBuilder b(arrays.builder);
-  Reducer reducer(arrays.builder, arrays.scalars, scan);
+  ReducerEmitter reducer(arrays.builder, arrays.scalars, scan);
   Values inputs = arrays.getTensors(scan.getInputs());
   Values start = reducer.emitWiden(llvm::map_to_vector(
       scan.getInits(), [&](Value init) { return arrays.getScalar(init); }));

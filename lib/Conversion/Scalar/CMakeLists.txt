@@ -4,7 +4,7 @@ add_hlogpu_library(HloGpuScalar
   Expr.cpp
   Floats.cpp
   Integers.cpp
-  Reducer.cpp
+  ReducerEmitter.cpp
   ScalarEmitter.cpp
 
   PCH Conversion

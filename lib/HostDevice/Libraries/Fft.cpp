@@ -159,11 +159,11 @@ static std::vector<double> restoreRealRows(std::span<const Complex> spectra,
   return samples;
 }
 
-static void transform(FftStep::Kind kind, const ArrayType &from,
+static void transform(FftCall::Kind kind, const ArrayType &from,
                       const std::byte *source, const ArrayType &to,
                       std::byte *target) {
   size_t rank = from.shape.size();
-  if (kind == FftStep::Kind::RealForward) {
+  if (kind == FftCall::Kind::RealForward) {
     std::vector<double> samples(from.getNumElements());
     decode(from.elementType, source, std::span(samples));
     std::vector<Complex> values = transformRealRows(samples, from.shape.back());
@@ -173,17 +173,17 @@ static void transform(FftStep::Kind kind, const ArrayType &from,
 
   std::vector<Complex> values(from.getNumElements());
   decode(from.elementType, source, std::span(values));
-  if (kind == FftStep::Kind::RealInverse) {
+  if (kind == FftCall::Kind::RealInverse) {
     transformDimensions(values, from.shape, rank - 1, /*inverse=*/true);
     return encode(to.elementType, target,
                   restoreRealRows(values, to.shape.back()));
   }
-  transformDimensions(values, from.shape, rank, kind == FftStep::Kind::Inverse);
+  transformDimensions(values, from.shape, rank, kind == FftCall::Kind::Inverse);
   encode(to.elementType, target, values);
 }
 
-Status host::runFft(const FftStep &step, const Bindings &bindings,
-                    Memory &memory) {
+Status host::runCall(const FftCall &step, const Bindings &bindings,
+                     Memory &memory) {
   if (step.lengths.empty() || step.lengths.size() > 3)
     return Status::error("a Fourier transform has ", step.lengths.size(),
                          " lengths, not 1 to 3");
@@ -194,8 +194,8 @@ Status host::runFft(const FftStep &step, const Bindings &bindings,
     return {};
 
   ArrayType to = from;
-  bool toReal = step.kind == FftStep::Kind::RealInverse;
-  if (toReal || step.kind == FftStep::Kind::RealForward) {
+  bool toReal = step.kind == FftCall::Kind::RealInverse;
+  if (toReal || step.kind == FftCall::Kind::RealForward) {
     (toReal ? to : from).elementType = getPartType(from.elementType);
     (toReal ? from : to).shape.back() = step.lengths.back() / 2 + 1;
   }

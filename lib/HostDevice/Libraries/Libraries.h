@@ -17,13 +17,13 @@
 
 namespace mlir::hlogpu::runtime::host {
 
-Status runMatmul(const MatmulStep &step, const Bindings &bindings,
-                 Memory &memory);
-Status runFft(const FftStep &step, const Bindings &bindings, Memory &memory);
-Status runTriangularSolve(const TriangularSolveStep &step,
-                          const Bindings &bindings, Memory &memory);
-Status runCholesky(const CholeskyStep &step, const Bindings &bindings,
-                   Memory &memory);
+Status runCall(const MatmulCall &step, const Bindings &bindings,
+               Memory &memory);
+Status runCall(const FftCall &step, const Bindings &bindings, Memory &memory);
+Status runCall(const TriangularSolveCall &step, const Bindings &bindings,
+               Memory &memory);
+Status runCall(const CholeskyCall &step, const Bindings &bindings,
+               Memory &memory);
 
 /// Fails unless `buffer` holds an array of `type`.
 inline Status checkSize(const Buffer &buffer, const ArrayType &type,

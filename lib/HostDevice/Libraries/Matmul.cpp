@@ -151,8 +151,8 @@ static Status compute(const Operand &lhs, const Operand &rhs,
   return {};
 }
 
-Status host::runMatmul(const MatmulStep &step, const Bindings &bindings,
-                       Memory &memory) {
+Status host::runCall(const MatmulCall &step, const Bindings &bindings,
+                     Memory &memory) {
   if (step.batch < 0 || step.m < 0 || step.n < 0 || step.k < 0)
     return Status::error("a matrix product has a negative size");
   if (step.result.columnMajor)

@@ -61,9 +61,9 @@ static void substitute(MatrixRef<T> a, MatrixRef<T> b, int64_t order,
 }
 
 template <typename T>
-static void solve(const TriangularSolveStep &step, const View &triangles,
+static void solve(const TriangularSolveCall &step, const View &triangles,
                   const View &sides) {
-  using Transpose = TriangularSolveStep::Transpose;
+  using Transpose = TriangularSolveCall::Transpose;
   std::vector<T> a = load<T>(step.type, triangles);
   std::vector<T> b = load<T>(step.type, sides);
   if (step.transpose == Transpose::Adjoint)
@@ -83,8 +83,8 @@ static void solve(const TriangularSolveStep &step, const View &triangles,
   encode(step.type, sides.data, b);
 }
 
-Status host::runTriangularSolve(const TriangularSolveStep &step,
-                                const Bindings &bindings, Memory &memory) {
+Status host::runCall(const TriangularSolveCall &step, const Bindings &bindings,
+                     Memory &memory) {
   HLOGPU_TRY(checkSolverType(step.type));
   int64_t order = step.leftSide ? step.m : step.n;
   ArrayType aType = {step.type, {step.batch, order, order}};
@@ -132,7 +132,7 @@ static void destroyUpper(MatrixRef<T> a, int64_t order) {
 }
 
 template <typename T>
-static void factor(const CholeskyStep &step, const View &matrices,
+static void factor(const CholeskyCall &step, const View &matrices,
                    const View &info) {
   std::vector<T> a = load<T>(step.type, matrices);
   std::vector<uint64_t> failures;
@@ -146,8 +146,8 @@ static void factor(const CholeskyStep &step, const View &matrices,
   encode(ElementType::S32, info.data, failures);
 }
 
-Status host::runCholesky(const CholeskyStep &step, const Bindings &bindings,
-                         Memory &memory) {
+Status host::runCall(const CholeskyCall &step, const Bindings &bindings,
+                     Memory &memory) {
   HLOGPU_TRY(checkSolverType(step.type));
   ArrayType type = {step.type, {step.batch, step.n, step.n}};
   ArrayType infoType = {ElementType::S32, {step.batch}};

@@ -10,9 +10,9 @@
 #include "Fft.h"
 #include "Graph.h"
 #include "Kernels.h"
-#include "Machine.h"
 #include "Matmul.h"
 #include "Solvers.h"
+#include "System.h"
 
 #include <thread>
 
@@ -93,35 +93,34 @@ public:
     HLOGPU_TRY(customCalls.checkTargets(Platform::Cuda, executable));
     HLOGPU_TRY(context.activate());
     HLOGPU_TRY_VALUE(kernels, loadKernels(context, executable));
-    HLOGPU_TRY(prepare<MatmulStep>(matmuls, executable));
-    HLOGPU_TRY(prepare<FftStep>(ffts, executable));
-    HLOGPU_TRY(prepare<TriangularSolveStep>(solvers, executable));
-    HLOGPU_TRY(prepare<CholeskyStep>(solvers, executable));
-    HLOGPU_TRY(prepare<CollectiveStep>(collectives, executable));
+    HLOGPU_TRY(walkCalls(executable, [](auto &library, const auto &call) {
+      return library.prepare(call);
+    }));
+    HLOGPU_TRY(walkActions<CollectiveStep>(
+        executable.steps,
+        [&](const CollectiveStep &step) { return collectives.prepare(step); }));
     return std::move(kernels);
   }
 
   Result<uint64_t> getWorkspaceBytes(const Executable &executable) override {
     HLOGPU_TRY(context.activate());
     uint64_t most = executable.workspaceBytes;
-    HLOGPU_TRY(makeRoom<FftStep>(ffts, executable, most));
-    HLOGPU_TRY(makeRoom<TriangularSolveStep>(solvers, executable, most));
-    HLOGPU_TRY(makeRoom<CholeskyStep>(solvers, executable, most));
+    HLOGPU_TRY(walkCalls(executable, [&](auto &library, const auto &call) {
+      if constexpr (requires { library.getWorkspaceBytes(call); }) {
+        HLOGPU_TRY_VALUE(bytes, library.getWorkspaceBytes(call));
+        most = std::max(most, bytes);
+      }
+      return Status();
+    }));
     return most;
   }
 
-  Status run(const MatmulStep &step, const Bindings &bindings) override {
-    return runOn(matmuls, step, bindings);
-  }
-  Status run(const FftStep &step, const Bindings &bindings) override {
-    return runOn(ffts, step, bindings);
-  }
-  Status run(const TriangularSolveStep &step,
-             const Bindings &bindings) override {
-    return runOn(solvers, step, bindings);
-  }
-  Status run(const CholeskyStep &step, const Bindings &bindings) override {
-    return runOn(solvers, step, bindings);
+  Status run(const LibraryStep &step, const Bindings &bindings) override {
+    return std::visit(
+        [&](const auto &call) {
+          return runOn(getLibrary(call), call, bindings);
+        },
+        step);
   }
   Status run(const CollectiveStep &step, const Bindings &bindings) override {
     return runOn(collectives, step, bindings);
@@ -201,22 +200,19 @@ private:
     return driver.streamSynchronize(getStream());
   }
 
-  template <typename Action, typename Library>
-  static Status prepare(Library &library, const Executable &executable) {
-    return walkActions<Action>(executable.steps, [&](const Action &step) {
-      return library.prepare(step);
-    });
-  }
+  Matmuls &getLibrary(const MatmulCall &) { return matmuls; }
+  Ffts &getLibrary(const FftCall &) { return ffts; }
+  Solvers &getLibrary(const TriangularSolveCall &) { return solvers; }
+  Solvers &getLibrary(const CholeskyCall &) { return solvers; }
 
-  /// Raises `most` to the scratch space of each `Action`.
-  template <typename Action, typename Library>
-  static Status makeRoom(const Library &library, const Executable &executable,
-                         uint64_t &most) {
-    return walkActions<Action>(executable.steps, [&](const Action &step) {
-      HLOGPU_TRY_VALUE(bytes, library.getWorkspaceBytes(step));
-      most = std::max(most, bytes);
-      return Status();
-    });
+  /// Gives `visit` each library call of `executable`, after its library.
+  Status walkCalls(const Executable &executable, auto visit) {
+    return walkActions<LibraryStep>(
+        executable.steps, [&](const LibraryStep &step) {
+          return std::visit(
+              [&](const auto &call) { return visit(getLibrary(call), call); },
+              step);
+        });
   }
 
   template <typename Library, typename Action>
@@ -247,7 +243,7 @@ private:
 Result<std::vector<std::unique_ptr<Device>>>
 createCudaDevices(const CudaOptions &options) {
   HLOGPU_TRY_VALUE(graphMode, cuda::readGraphMode());
-  HLOGPU_TRY_VALUE(machine, cuda::Machine::open());
+  HLOGPU_TRY_VALUE(machine, cuda::System::open());
   const std::optional<CudaProcess> &process = options.process;
   uint64_t numNeeded = uint64_t{options.firstGpu} + options.numDevices;
   if (!process && numNeeded > machine.numGpus)

@@ -13,17 +13,17 @@ Ffts::~Ffts() {
     (void)api->destroy(plan.handle);
 }
 
-Ffts::Key Ffts::getKey(const FftStep &step) {
+Ffts::Key Ffts::getKey(const FftCall &step) {
   int type = Fft::complexToComplex;
-  if (step.kind == FftStep::Kind::RealForward)
+  if (step.kind == FftCall::Kind::RealForward)
     type = Fft::realToComplex;
-  if (step.kind == FftStep::Kind::RealInverse)
+  if (step.kind == FftCall::Kind::RealInverse)
     type = Fft::complexToReal;
   return {type + (step.doublePrecision ? Fft::doublePrecision : 0), step.batch,
           step.lengths};
 }
 
-Status Ffts::makePlan(Plan &plan, const FftStep &step) const {
+Status Ffts::makePlan(Plan &plan, const FftCall &step) const {
   // Left alone, every plan would hold a work area of its own.
   HLOGPU_TRY(api->setAutoAllocation(plan.handle, 0));
   std::vector<Fft::Size> lengths(step.lengths.begin(), step.lengths.end());
@@ -33,7 +33,7 @@ Status Ffts::makePlan(Plan &plan, const FftStep &step) const {
                        &plan.workspaceBytes);
 }
 
-Status Ffts::prepare(const FftStep &step) {
+Status Ffts::prepare(const FftCall &step) {
   Key key = getKey(step);
   if (step.target.size == 0 || plans.contains(key))
     return {};
@@ -51,17 +51,17 @@ Status Ffts::prepare(const FftStep &step) {
   return status;
 }
 
-Result<uint64_t> Ffts::getWorkspaceBytes(const FftStep &step) const {
+Result<uint64_t> Ffts::getWorkspaceBytes(const FftCall &step) const {
   return step.target.size ? plans.at(getKey(step)).workspaceBytes : 0;
 }
 
-Status Ffts::run(const FftStep &step, const Bindings &bindings) {
+Status Ffts::run(const FftCall &step, const Bindings &bindings) {
   const Plan &plan = plans.at(getKey(step));
   // Programs share the plan, but each has its own workspace.
   if (plan.workspaceBytes)
     HLOGPU_TRY(api->setWorkArea(plan.handle, toPointer(bindings.workspace)));
-  bool isForward = step.kind == FftStep::Kind::Forward ||
-                   step.kind == FftStep::Kind::RealForward;
+  bool isForward = step.kind == FftCall::Kind::Forward ||
+                   step.kind == FftCall::Kind::RealForward;
   HLOGPU_TRY(api->setStream(plan.handle, context.getStream()));
   return api->execute(plan.handle, toPointer(bindings.resolve(step.source)),
                       toPointer(bindings.resolve(step.target)),

@@ -59,21 +59,21 @@ public:
 
   /// Loads the library, and plans the step. Planning allocates, so it cannot
   /// wait until the step is recorded.
-  Status prepare(const FftStep &step);
+  Status prepare(const FftCall &step);
   /// Returns the scratch space that a prepared step takes.
-  Result<uint64_t> getWorkspaceBytes(const FftStep &step) const;
-  Status run(const FftStep &step, const Bindings &bindings);
+  Result<uint64_t> getWorkspaceBytes(const FftCall &step) const;
+  Status run(const FftCall &step, const Bindings &bindings);
 
 private:
   /// The library's type of transform, the batch and the lengths.
   using Key = std::tuple<int, int64_t, std::vector<int64_t>>;
-  static Key getKey(const FftStep &step);
+  static Key getKey(const FftCall &step);
 
   struct Plan {
     int handle = 0;
     size_t workspaceBytes = 0;
   };
-  Status makePlan(Plan &plan, const FftStep &step) const;
+  Status makePlan(Plan &plan, const FftCall &step) const;
 
   const Context &context;
   std::unique_ptr<Fft> api;

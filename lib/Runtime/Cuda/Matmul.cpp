@@ -43,11 +43,11 @@ std::optional<int> getDataType(ElementType type) {
 
 /// Returns the type in which products accumulate, which `alpha` and `beta`
 /// have.
-ElementType getScaleType(const MatmulStep &step) {
+ElementType getScaleType(const MatmulCall &step) {
   return getByteWidth(step.resultType) < 4 ? ElementType::F32 : step.resultType;
 }
 
-int getComputeType(const MatmulStep &step) {
+int getComputeType(const MatmulCall &step) {
   ElementType scale = getPartType(getScaleType(step));
   if (scale == ElementType::F64)
     return BlasLt::computeF64;
@@ -71,7 +71,7 @@ Status set(const BlasLt::SetAttribute &entry, const Owned &object,
 
 } // namespace
 
-Status Matmuls::prepare(const MatmulStep &step) {
+Status Matmuls::prepare(const MatmulCall &step) {
   if (!getDataType(step.operandType) || !getDataType(step.resultType))
     return Status::error("cuBLASLt has no product from ",
                          getName(step.operandType), " to ",
@@ -100,7 +100,7 @@ Status Matmuls::describeMatrix(Owned &layout, const Matrix &matrix,
                       matrix.batchStride);
 }
 
-Status Matmuls::describeProduct(Plan &plan, const MatmulStep &step,
+Status Matmuls::describeProduct(Plan &plan, const MatmulCall &step,
                                 const Operands &operands) const {
   HLOGPU_TRY(describeMatrix(plan.a, step.rhs, step.operandType, step.batch,
                             step.k, step.n));
@@ -149,7 +149,7 @@ Status Matmuls::chooseAlgorithm(Plan &plan, const Operands &operands,
   return {};
 }
 
-Status Matmuls::runBatch(const MatmulStep &step, const Operands &operands,
+Status Matmuls::runBatch(const MatmulCall &step, const Operands &operands,
                          const Bindings &bindings) {
   std::vector<int64_t> key = {step.batch,
                               step.m,
@@ -188,7 +188,7 @@ Status Matmuls::runBatch(const MatmulStep &step, const Operands &operands,
                      context.getStream());
 }
 
-Status Matmuls::run(const MatmulStep &step, const Bindings &bindings) {
+Status Matmuls::run(const MatmulCall &step, const Bindings &bindings) {
   for (int64_t first = 0; first < step.batch; first += maxBatch) {
     auto locate = [&](const Buffer &buffer, const Matrix &matrix,
                       ElementType type) {
@@ -201,7 +201,7 @@ Status Matmuls::run(const MatmulStep &step, const Bindings &bindings) {
                              step.result, step.resultType),
                       locate(step.result.buffer, step.result, step.resultType),
                       step.bias ? bindings.resolve(*step.bias) : 0};
-    MatmulStep part = step;
+    MatmulCall part = step;
     part.batch = std::min(step.batch - first, maxBatch);
     HLOGPU_TRY(runBatch(part, operands, bindings));
   }

@@ -79,8 +79,8 @@ public:
   explicit Matmuls(const Context &context) : context(context) {}
 
   /// Loads the library, and checks that it has the step's types.
-  Status prepare(const MatmulStep &step);
-  Status run(const MatmulStep &step, const Bindings &bindings);
+  Status prepare(const MatmulCall &step);
+  Status run(const MatmulCall &step, const Bindings &bindings);
 
 private:
   /// The addresses of one call, under the library's names:
@@ -94,9 +94,9 @@ private:
     BlasLt::Heuristic heuristic;
   };
 
-  Status runBatch(const MatmulStep &step, const Operands &operands,
+  Status runBatch(const MatmulCall &step, const Operands &operands,
                   const Bindings &bindings);
-  Status describeProduct(Plan &plan, const MatmulStep &step,
+  Status describeProduct(Plan &plan, const MatmulCall &step,
                          const Operands &operands) const;
   Status describeMatrix(Owned &layout, const Matrix &matrix, ElementType type,
                         int64_t batch, int64_t rows, int64_t columns) const;

@@ -49,7 +49,7 @@ Status Solvers::uploadPointers(std::initializer_list<Buffer> buffers,
                                         context.getStream());
 }
 
-Status Solvers::prepare(const TriangularSolveStep &step) {
+Status Solvers::prepare(const TriangularSolveCall &step) {
   if (step.b.size == 0)
     return {};
   HLOGPU_TRY(checkSizes({step.batch, step.m, step.n}));
@@ -57,11 +57,11 @@ Status Solvers::prepare(const TriangularSolveStep &step) {
 }
 
 Result<uint64_t>
-Solvers::getWorkspaceBytes(const TriangularSolveStep &step) const {
-  return estimateWorkspaceBytes(step);
+Solvers::getWorkspaceBytes(const TriangularSolveCall &step) const {
+  return step.getEffects().workspaceBytes;
 }
 
-Status Solvers::run(const TriangularSolveStep &step, const Bindings &bindings) {
+Status Solvers::run(const TriangularSolveCall &step, const Bindings &bindings) {
   HLOGPU_TRY(blas.follow(context));
   auto solve = [&](const auto &routine, DeviceAddress a, DeviceAddress b,
                    auto... batch) {
@@ -80,7 +80,7 @@ Status Solvers::run(const TriangularSolveStep &step, const Bindings &bindings) {
                step.batch);
 }
 
-Result<int> Solvers::getWorkspaceElements(const CholeskyStep &step) const {
+Result<int> Solvers::getWorkspaceElements(const CholeskyCall &step) const {
   int count = 0;
   HLOGPU_TRY(solver.api->potrfBufferSize[step.type](
       solver.handle.get(), getTriangle(step.lower), step.n, nullptr, step.n,
@@ -88,21 +88,21 @@ Result<int> Solvers::getWorkspaceElements(const CholeskyStep &step) const {
   return count;
 }
 
-Status Solvers::prepare(const CholeskyStep &step) {
+Status Solvers::prepare(const CholeskyCall &step) {
   if (step.matrices.size == 0)
     return {};
   HLOGPU_TRY(checkSizes({step.batch, step.n}));
   return solver.open(context);
 }
 
-Result<uint64_t> Solvers::getWorkspaceBytes(const CholeskyStep &step) const {
+Result<uint64_t> Solvers::getWorkspaceBytes(const CholeskyCall &step) const {
   if (step.matrices.size == 0 || step.batch > 1)
-    return estimateWorkspaceBytes(step);
+    return step.getEffects().workspaceBytes;
   HLOGPU_TRY_VALUE(count, getWorkspaceElements(step));
   return count * getByteWidth(step.type);
 }
 
-Status Solvers::run(const CholeskyStep &step, const Bindings &bindings) {
+Status Solvers::run(const CholeskyCall &step, const Bindings &bindings) {
   DeviceAddress info = bindings.resolve(step.info);
   if (step.n == 0)
     return context.driver.memsetD32Async(info, 0, step.batch,

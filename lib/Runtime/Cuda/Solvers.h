@@ -97,15 +97,15 @@ public:
   explicit Solvers(const Context &context) : context(context) {}
 
   /// These load the library, and check that it has the step's sizes.
-  Status prepare(const TriangularSolveStep &step);
-  Status prepare(const CholeskyStep &step);
+  Status prepare(const TriangularSolveCall &step);
+  Status prepare(const CholeskyCall &step);
 
   /// These return the scratch space that a prepared step takes.
-  Result<uint64_t> getWorkspaceBytes(const TriangularSolveStep &step) const;
-  Result<uint64_t> getWorkspaceBytes(const CholeskyStep &step) const;
+  Result<uint64_t> getWorkspaceBytes(const TriangularSolveCall &step) const;
+  Result<uint64_t> getWorkspaceBytes(const CholeskyCall &step) const;
 
-  Status run(const TriangularSolveStep &step, const Bindings &bindings);
-  Status run(const CholeskyStep &step, const Bindings &bindings);
+  Status run(const TriangularSolveCall &step, const Bindings &bindings);
+  Status run(const CholeskyCall &step, const Bindings &bindings);
 
 private:
   /// A library, and its handle.
@@ -122,7 +122,7 @@ private:
     Owned handle;
   };
 
-  Result<int> getWorkspaceElements(const CholeskyStep &step) const;
+  Result<int> getWorkspaceElements(const CholeskyCall &step) const;
   Status uploadPointers(std::initializer_list<Buffer> buffers, int64_t batch,
                         const Bindings &bindings) const;
 

@@ -6,9 +6,11 @@
 
 #include "HloGpu/Target/ExecutableWriter.h"
 
-#include "HloGpu/Analysis/Traffic.h"
+#include "HloGpu/Analysis/Memory/BufferVerifier.h"
+#include "HloGpu/Dialect/Effects.h"
 #include "HloGpu/Dialect/KernelBinary.h"
 #include "HloGpu/Dialect/Program.h"
+#include "HloGpu/Kernels/Traffic.h"
 #include "HloGpu/Target/RuntimeTypes.h"
 #include "Steps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -84,7 +86,7 @@ static runtime::Kernel getKernel(gpu::BinaryOp binary) {
 static std::optional<uint64_t> getTrafficBytes(Operation *op) {
   if (auto bytes = op->getAttrOfType<IntegerAttr>(kTrafficBytesAttrName))
     return bytes.getValue().getSExtValue();
-  if (isa<MatmulOp>(op))
+  if (isa<LibraryCallOpInterface>(op))
     return getTraffic(op).getBytes();
   return std::nullopt;
 }
@@ -103,34 +105,20 @@ static LogicalResult append(Steps &steps, Operation *op, Action action) {
   return append(steps, op, FailureOr<Action>(std::move(action)));
 }
 
-/// Appends a copy, unless the two values already share their bytes.
-static void appendCopy(Steps &steps, Operation *op, Value source,
-                       Value target) {
-  runtime::CopyStep copy{getBuffer(source), getBuffer(target)};
-  if (copy.source.size != 0 && copy.source != copy.target)
-    steps.push_back({getStepName(op), copy});
-}
-
-/// An input that a result overwrites may share the result's slot. Lists that
-/// slot once more, as a read, so that the step tells all that the kernel moves.
+/// An input that a result overwrites shares the result's slot. Lists that slot
+/// once more, as a read, so that the step tells all that the kernel moves.
 static void addInPlaceReads(LaunchOp op, runtime::LaunchStep &step) {
-  ArrayRef<int64_t> pairs = op.getPointers();
-  OperandRange inputs = op.getInputs();
-  llvm::BitVector hasSlot(inputs.size());
-  DenseMap<Attribute, uint32_t> resultSlots;
-  for (size_t i = 0; i < pairs.size(); i += 2) {
-    if (size_t value = pairs[i + 1]; value < inputs.size())
-      hasSlot.set(value);
-    else
-      resultSlots[getAssignedBuffer(op.getResult(value - inputs.size()))] =
-          pairs[i];
-  }
-  for (auto [index, input] : llvm::enumerate(inputs)) {
-    auto slot = resultSlots.find(getAssignedBuffer(input));
-    if (!hasSlot[index] && slot != resultSlots.end() && !isEmpty(input))
-      step.pointers.push_back(
-          {slot->second, getBuffer(input), /*written=*/false});
-  }
+  DenseMap<int64_t, uint32_t> slots;
+  for (ArrayRef<int64_t> pairs = op.getPointers(); !pairs.empty();
+       pairs = pairs.drop_front(2))
+    slots[pairs[1]] = pairs[0];
+  SmallVector<int64_t> overwrites = op.getOverwritePairs();
+  for (ArrayRef<int64_t> pairs = overwrites; !pairs.empty();
+       pairs = pairs.drop_front(2))
+    if (auto slot = slots.find(op.getNumOperands() + pairs[1]);
+        slot != slots.end())
+      step.pointers.push_back({slot->second, getBuffer(op.getOperand(pairs[0])),
+                               /*written=*/false});
 }
 
 namespace {
@@ -148,10 +136,7 @@ private:
   LogicalResult write(ConstantOp op, Steps &steps);
   LogicalResult write(CopyOp op, Steps &steps);
   LogicalResult write(LaunchOp op, Steps &steps);
-  LogicalResult write(MatmulOp op, Steps &steps);
-  LogicalResult write(FftOp op, Steps &steps);
-  LogicalResult write(TriangularSolveOp op, Steps &steps);
-  LogicalResult write(PotrfOp op, Steps &steps);
+  LogicalResult write(LibraryCallOpInterface op, Steps &steps);
   LogicalResult write(CustomCallOp op, Steps &steps);
   LogicalResult write(CollectiveOpInterface op, Steps &steps);
   LogicalResult write(DoneOp op, Steps &steps);
@@ -167,8 +152,7 @@ private:
 
 LogicalResult StepWriter::write(ConstantOp op, Steps &) {
   runtime::Buffer buffer = getBuffer(op.getResult());
-  if (buffer.space != runtime::Buffer::Space::Constant)
-    return op.emitError("a constant needs a buffer in the constant space");
+
   if (buffer.index >= executable.constants.size())
     executable.constants.resize(buffer.index + 1);
   if (executable.constants[buffer.index].empty())
@@ -177,8 +161,9 @@ LogicalResult StepWriter::write(ConstantOp op, Steps &) {
 }
 
 LogicalResult StepWriter::write(CopyOp op, Steps &steps) {
-  appendCopy(steps, op, op.getOperand(), op.getResult());
-  return success();
+  return append(
+      steps, op,
+      runtime::CopyStep{getBuffer(op.getOperand()), getBuffer(op.getResult())});
 }
 
 LogicalResult StepWriter::write(LaunchOp op, Steps &steps) {
@@ -210,34 +195,14 @@ LogicalResult StepWriter::write(LaunchOp op, Steps &steps) {
   return append(steps, op, std::move(step));
 }
 
-LogicalResult StepWriter::write(MatmulOp op, Steps &steps) {
-  return append(steps, op, getStep(op));
-}
-
-LogicalResult StepWriter::write(FftOp op, Steps &steps) {
-  return append(steps, op, getStep(op));
-}
-
-LogicalResult StepWriter::write(TriangularSolveOp op, Steps &steps) {
-  appendCopy(steps, op, op.getB(), op.getResult());
-  return append(steps, op, getStep(op));
-}
-
-LogicalResult StepWriter::write(PotrfOp op, Steps &steps) {
-  appendCopy(steps, op, op.getOperand(), op.getFactors());
+LogicalResult StepWriter::write(LibraryCallOpInterface op, Steps &steps) {
   return append(steps, op, getStep(op));
 }
 
 LogicalResult StepWriter::write(CustomCallOp op, Steps &steps) {
   if (!op.getLayouts().empty())
     return op.emitOpError("has layouts; run hlogpu-expand first");
-  runtime::CustomCallStep step = getStep(op);
-  for (ArrayRef<int64_t> pairs = op.getAliases(); !pairs.empty();
-       pairs = pairs.drop_front(2)) {
-    appendCopy(steps, op, op.getInputs()[pairs[1]], op.getResult(pairs[0]));
-    step.operands[pairs[1]].buffer = step.results[pairs[0]].buffer;
-  }
-  return append(steps, op, std::move(step));
+  return append(steps, op, getStep(op));
 }
 
 LogicalResult StepWriter::write(CollectiveOpInterface op, Steps &steps) {
@@ -275,15 +240,12 @@ LogicalResult StepWriter::write(ConditionalOp op, Steps &steps) {
 }
 
 LogicalResult StepWriter::writeOp(Operation *op, Steps &steps) {
-  if (llvm::all_of(op->getResults(), isEmpty) &&
-      (isa<LaunchOp>(op) || isMemoryEffectFree(op)))
+  if (isHloGpuOp(op) && llvm::all_of(op->getResults(), isEmpty) &&
+      !hasSideEffects(op))
     return success();
-  if (!llvm::all_of(op->getResults(), getAssignedBuffer))
-    return op->emitOpError("has no buffers; run hlogpu-assign-buffers first");
   return TypeSwitch<Operation *, LogicalResult>(op)
-      .Case<ConstantOp, CopyOp, LaunchOp, MatmulOp, FftOp, TriangularSolveOp,
-            PotrfOp, CustomCallOp, CollectiveOpInterface, DoneOp, WhileOp,
-            ConditionalOp>(
+      .Case<ConstantOp, CopyOp, LaunchOp, LibraryCallOpInterface, CustomCallOp,
+            CollectiveOpInterface, DoneOp, WhileOp, ConditionalOp>(
           [&](auto concrete) { return write(concrete, steps); })
       .Case([](UninitializedOp) { return success(); })
       .Case<ReplicaIdOp, PartitionIdOp>([&](auto id) {
@@ -308,24 +270,22 @@ LogicalResult StepWriter::writeRegion(Region &region, Steps &steps) {
 }
 
 /// Returns the scratch space for all the library calls, which take turns.
-static uint64_t getWorkspaceBytes(const Steps &steps, uint64_t matmulBytes) {
+static uint64_t getWorkspaceBytes(const Steps &steps, uint64_t chipBytes) {
   uint64_t most = 0;
-  auto makeRoom = [&]<typename Action>(const Action &action) {
-    if constexpr (std::is_same_v<Action, runtime::MatmulStep>)
-      most = std::max(most, matmulBytes);
-    else if constexpr (requires { estimateWorkspaceBytes(action); })
-      most = std::max(most, estimateWorkspaceBytes(action));
-    return runtime::Status();
-  };
-  (void)runtime::walkSteps(steps, [&](const runtime::Step &step) {
-    return std::visit(makeRoom, step.action);
-  });
+  (void)runtime::walkActions<runtime::LibraryStep>(
+      steps, [&](const runtime::LibraryStep &step) {
+        runtime::CallEffects effects = getEffects(step);
+        most =
+            std::max(most, effects.takesChipWorkspace ? chipBytes
+                                                      : effects.workspaceBytes);
+        return runtime::Status();
+      });
   return most;
 }
 
 /// Describes the parameters and the results.
-static LogicalResult writeSignature(func::FuncOp entry,
-                                    runtime::Executable &executable) {
+static void writeSignature(func::FuncOp entry,
+                           runtime::Executable &executable) {
   for (BlockArgument argument : entry.getArguments()) {
     executable.parameters.push_back(getRuntimeType(getTensorType(argument)));
     if (isDonated(entry, argument.getArgNumber()))
@@ -337,16 +297,10 @@ static LogicalResult writeSignature(func::FuncOp entry,
     output.type = getRuntimeType(getTensorType(value));
     if (isEmpty(value))
       continue;
-    using Space = runtime::Buffer::Space;
     runtime::Buffer buffer = getBuffer(value);
-    if (buffer.space == Space::Parameter && isDonated(entry, buffer.index))
+    if (buffer.space == runtime::Buffer::Space::Parameter)
       output.parameter = buffer.index;
-    else if (buffer.space != Space::Result || buffer.index != index)
-      return emitError(value.getLoc())
-             << "result " << index << " is not in its own buffer, but in "
-             << getAssignedBuffer(value);
   }
-  return success();
 }
 
 FailureOr<runtime::Executable>
@@ -355,11 +309,17 @@ hlogpu::translateToExecutable(ModuleOp module, StringRef chip,
   FailureOr<func::FuncOp> entry = getEntry(module);
   if (failed(entry))
     return failure();
+  for (Value value :
+       llvm::concat<Value>(ValueRange(entry->getArguments()),
+                           ValueRange(getReturnedValues(entry->getBody()))))
+    if (!isArray(value))
+      return emitError(value.getLoc(),
+                       "an executable takes and gives only arrays, not ")
+             << value.getType();
+  if (failed(verifyBuffers(*entry)))
+    return failure();
   auto *dialect = module->getContext()->getOrLoadDialect<HloGpuDialect>();
   IntegerAttr arenaBytes = dialect->getArenaBytesAttrHelper().getAttr(*entry);
-  if (!arenaBytes)
-    return entry->emitError(
-        "the program has no buffers; run hlogpu-assign-buffers first");
 
   runtime::Executable executable;
   executable.name = module.getName().value_or(entry->getName()).str();
@@ -368,9 +328,9 @@ hlogpu::translateToExecutable(ModuleOp module, StringRef chip,
   executable.partitions = getPartitionCount(module);
   executable.arenaBytes = arenaBytes.getInt();
   StepWriter writer(module, executable);
-  if (failed(writer.writeRegion(entry->getBody(), executable.steps)) ||
-      failed(writeSignature(*entry, executable)))
+  if (failed(writer.writeRegion(entry->getBody(), executable.steps)))
     return failure();
+  writeSignature(*entry, executable);
   executable.workspaceBytes =
       getWorkspaceBytes(executable.steps, workspaceBytes);
   if (runtime::Status status = runtime::validate(executable); !status.ok())

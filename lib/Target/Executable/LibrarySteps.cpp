@@ -41,13 +41,13 @@ static FailureOr<runtime::Matrix> getMatrix(MatmulOp op, Value value,
   return matrix;
 }
 
-FailureOr<runtime::MatmulStep> hlogpu::getStep(MatmulOp op) {
+static FailureOr<runtime::LibraryStep> getCall(MatmulOp op) {
   Type element = getElementType(op.getLhs());
   if (getElementType(op.getRhs()) != element)
     return op.emitError("the matrix library needs factors of one element "
                         "type, not ")
            << element << " and " << getElementType(op.getRhs());
-  runtime::MatmulStep step;
+  runtime::MatmulCall step;
   ArrayRef<int64_t> sizes = op.getSizes();
   step.batch = sizes[0];
   step.m = sizes[1];
@@ -71,17 +71,17 @@ FailureOr<runtime::MatmulStep> hlogpu::getStep(MatmulOp op) {
   if (op.getAddend())
     step.addend = getBuffer(op.getAddend());
   step.allowTf32 = op.getPrecision() != Precision::Highest;
-  return step;
+  return {step};
 }
 
-FailureOr<runtime::FftStep> hlogpu::getStep(FftOp op) {
-  using Kind = runtime::FftStep::Kind;
+static FailureOr<runtime::LibraryStep> getCall(FftOp op) {
+  using Kind = runtime::FftCall::Kind;
   bool inverse =
       op.getKind() == FftKind::IFFT || op.getKind() == FftKind::IRFFT;
   if (inverse && !op.getUnscaled())
     return op.emitError("the library's inverse transforms do not scale; "
-                        "run hlogpu-use-libraries first");
-  runtime::FftStep step;
+                        "run hlogpu-expand first");
+  runtime::FftCall step;
   if (op.getKind() == FftKind::RFFT || op.getKind() == FftKind::IRFFT)
     step.kind = inverse ? Kind::RealInverse : Kind::RealForward;
   else
@@ -93,12 +93,12 @@ FailureOr<runtime::FftStep> hlogpu::getStep(FftOp op) {
   step.lengths = op.getLengths().vec();
   step.source = getBuffer(op.getOperand());
   step.target = getBuffer(op.getResult());
-  return step;
+  return {step};
 }
 
-runtime::TriangularSolveStep hlogpu::getStep(TriangularSolveOp op) {
-  using Transpose = runtime::TriangularSolveStep::Transpose;
-  runtime::TriangularSolveStep step;
+static runtime::LibraryStep getCall(TriangularSolveOp op) {
+  using Transpose = runtime::TriangularSolveCall::Transpose;
+  runtime::TriangularSolveCall step;
   ArrayRef<int64_t> sizes = getShape(op.getB()).take_back(2);
   step.type = getRuntimeType(getElementType(op.getB()));
   step.batch = getBatch(op.getB(), 2);
@@ -115,8 +115,8 @@ runtime::TriangularSolveStep hlogpu::getStep(TriangularSolveOp op) {
   return step;
 }
 
-runtime::CholeskyStep hlogpu::getStep(PotrfOp op) {
-  runtime::CholeskyStep step;
+static runtime::LibraryStep getCall(PotrfOp op) {
+  runtime::CholeskyCall step;
   step.type = getRuntimeType(getElementType(op.getOperand()));
   step.batch = getBatch(op.getOperand(), 2);
   step.n = getShape(op.getOperand()).back();
@@ -124,6 +124,12 @@ runtime::CholeskyStep hlogpu::getStep(PotrfOp op) {
   step.matrices = getBuffer(op.getFactors());
   step.info = getBuffer(op.getInfo());
   return step;
+}
+
+FailureOr<runtime::LibraryStep> hlogpu::getStep(LibraryCallOpInterface op) {
+  return TypeSwitch<Operation *, FailureOr<runtime::LibraryStep>>(op)
+      .Case<MatmulOp, FftOp, TriangularSolveOp, PotrfOp>(
+          [](auto typed) { return getCall(typed); });
 }
 
 runtime::CustomCallStep hlogpu::getStep(CustomCallOp op) {

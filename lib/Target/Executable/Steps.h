@@ -17,13 +17,8 @@ runtime::Buffer getBuffer(Value value);
 
 runtime::CustomCallStep getStep(CustomCallOp op);
 
-/// These work in place, on the buffer of the first result.
-runtime::TriangularSolveStep getStep(TriangularSolveOp op);
-runtime::CholeskyStep getStep(PotrfOp op);
-
 /// These report a form of the op that the library does not have.
-FailureOr<runtime::MatmulStep> getStep(MatmulOp op);
-FailureOr<runtime::FftStep> getStep(FftOp op);
+FailureOr<runtime::LibraryStep> getStep(LibraryCallOpInterface op);
 FailureOr<runtime::CollectiveStep> getStep(CollectiveOpInterface op);
 
 } // namespace mlir::hlogpu

@@ -43,12 +43,13 @@ StringRef ModuleWriter::writeRegion(Region &region, const Twine &wanted,
                                     Parameters parameters, bool isEntry) {
   Operation *owner = region.getParentOp();
   llvm::SaveAndRestore enter(depth, depth + 1);
-  auto isArray = [](Type type) { return isTensorOf(type, ~ElementKind::None); };
+
   if (depth > kMaxNesting + 1)
     error(owner, "is recursive, or nests deeper than the limit of " +
                      Twine(kMaxNesting));
   if (!region.hasOneBlock() ||
-      !llvm::all_of(region.getArgumentTypes(), isArray))
+      !llvm::all_of(region.getArguments(),
+                    [](Value value) { return isArray(value); }))
     error(owner, "needs one block of tensor arguments to be written as HLO");
   if (failed)
     return {};
@@ -130,10 +131,11 @@ static void lowerToHloOps(ModuleOp module) {
   // Decomposing an all-to-all erases a later op, which a walk does not allow.
   SmallVector<Operation *> ops;
   module.walk([&](Operation *op) {
-    if (!isa<DoneOp, ReturnOp>(op))
+    if (!isa<ConstantOp, DoneOp, ReturnOp>(op))
       ops.push_back(op);
   });
   llvm::for_each(ops, decompose);
+  module.walk([](ConstantOp constant) { decompose(constant); });
 }
 
 /// Lets each collective finish where it starts.

@@ -33,7 +33,7 @@ static Node *finishCollective(Site &site, Operation *op) {
 }
 
 static Node *importAllReduce(Site &site) {
-  Reducer reducer(site, "to_apply", 1);
+  ReducerImporter reducer(site, "to_apply", 1);
   SmallVector<Value> inputs = reducer.convert(site.arrays);
   auto op = startCollective<AllReduceOp>(
       site, TypeRange(inputs), inputs, site.fields.getBool("constrain_layout"));
@@ -41,7 +41,7 @@ static Node *importAllReduce(Site &site) {
 }
 
 static Node *importReduceScatter(Site &site) {
-  Reducer reducer(site, "to_apply", 1);
+  ReducerImporter reducer(site, "to_apply", 1);
   SmallVector<Value> inputs = reducer.convert(site.arrays);
   SmallVector<Type> types = site.requireTypes();
   if (site.hasFailed())

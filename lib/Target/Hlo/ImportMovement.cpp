@@ -185,7 +185,7 @@ static Node *importScatter(Site &site) {
     return site.error("expected inputs, indices and as many updates");
   size_t count = site.arrays.size() / 2;
   ValueRange arrays = site.arrays;
-  Reducer reducer(site, "to_apply", count);
+  ReducerImporter reducer(site, "to_apply", count);
   SmallVector<Value> inputs = reducer.convert(arrays.take_front(count));
   SmallVector<Value> updates = reducer.convert(arrays.take_back(count));
   SliceDimsAttr dims = site.fields.getSliceDims(kScatterDims);

@@ -16,7 +16,7 @@ static Node *importCombining(Site &site, const Attribute &attribute) {
   if (site.arrays.size() % 2 != 0)
     return site.error("expected an initial value for each input");
   size_t count = site.arrays.size() / 2;
-  Reducer reducer(site, "to_apply", count);
+  ReducerImporter reducer(site, "to_apply", count);
   SmallVector<Value> converted = reducer.convert(site.arrays);
   ValueRange inputs = ValueRange(converted).take_front(count);
   auto op = site.start<Op>(TypeRange(inputs), inputs,
@@ -36,7 +36,7 @@ static Node *importReduceWindow(Site &site) {
 
 static Node *importSelectAndScatter(Site &site) {
   const Computation *select = site.fields.getComputation("select");
-  Reducer reducer(site, "scatter", 1);
+  ReducerImporter reducer(site, "scatter", 1);
   SmallVector<Value> converted =
       reducer.convert(ValueRange(site.arrays).drop_front());
   Value operand = site.arrays[0];

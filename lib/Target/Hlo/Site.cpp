@@ -6,6 +6,7 @@
 
 #include "Site.h"
 
+#include "HloGpu/Dialect/ArrayBuilder.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -95,27 +96,21 @@ Value Site::zeros(Type type) {
 }
 
 Value Site::splat(double number, RankedTensorType type) {
-  auto scalarType = RankedTensorType::get({}, builder.getF64Type());
-  Value scalar =
-      build<ConstantOp>(scalarType, DenseElementsAttr::get(scalarType, number));
-  return build<BroadcastOp>(type, convert(scalar, type.getElementType()),
-                            ArrayRef<int64_t>());
+  return hasFailed() ? Value() : ArrayBuilder(builder, loc).splat(type, number);
 }
 
 Value Site::finishSum(Operation *op) {
-  OpBuilder::InsertionGuard guard(builder);
-  Type scalar = op->getOperands().back().getType();
-  Block *body =
-      builder.createBlock(&op->getRegion(0), {}, {scalar, scalar}, {loc, loc});
-  start<ReturnOp>(
-      build<AddOp>(scalar, body->getArgument(0), body->getArgument(1)));
+  ArrayBuilder arrays(builder, loc);
+  arrays.buildReducer(op->getRegion(0), op->getOperands().back(),
+                      [&](ValueRange a, ValueRange b) -> SmallVector<Value> {
+                        return {arrays.create<AddOp>(a[0], b[0])};
+                      });
   return failed(finish(op)) ? Value() : op->getResult(0);
 }
 
 Value Site::convert(Value value, Type elementType) {
-  if (hasFailed() || getElementType(value) == elementType)
-    return value;
-  return build<ConvertOp>(getTensorType(value).clone(elementType), value);
+  return hasFailed() ? value
+                     : ArrayBuilder(builder, loc).convert(value, elementType);
 }
 
 Value Site::matchPrecision(Value value, Type type) {
@@ -136,10 +131,10 @@ Value Site::gate(Value value) {
 }
 
 //===----------------------------------------------------------------------===//
-// Reducer
+// ReducerImporter
 //===----------------------------------------------------------------------===//
 
-Reducer::Reducer(Site &site, StringRef field, size_t numInputs)
+ReducerImporter::ReducerImporter(Site &site, StringRef field, size_t numInputs)
     : site(site), computation(site.fields.getComputation(field)) {
   if (!computation)
     return;
@@ -154,7 +149,7 @@ Reducer::Reducer(Site &site, StringRef field, size_t numInputs)
     accumulators.push_back(parameter->shape->type);
 }
 
-SmallVector<Value> Reducer::convert(ValueRange values) {
+SmallVector<Value> ReducerImporter::convert(ValueRange values) {
   SmallVector<Value> converted(values);
   if (site.hasFailed())
     return converted;
@@ -164,7 +159,7 @@ SmallVector<Value> Reducer::convert(ValueRange values) {
   return converted;
 }
 
-void Reducer::importBody(Region &region) {
+void ReducerImporter::importBody(Region &region) {
   OpBuilder::InsertionGuard guard(site.builder);
   Block *block = site.builder.createBlock(&region);
   SmallVector<Node *> parameters =
@@ -187,7 +182,7 @@ void Reducer::importBody(Region &region) {
     site.start<ReturnOp>(convert(site.flatten(root)));
 }
 
-Node *Reducer::finish(Region &region) {
+Node *ReducerImporter::finish(Region &region) {
   importBody(region);
   Operation *op = region.getParentOp();
   if (failed(site.finish(op)))

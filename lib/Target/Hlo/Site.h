@@ -103,10 +103,10 @@ private:
 
 /// Imports the computation that combines elements for a reduction or a scatter.
 /// It may work in another floating-point precision than the op's arrays have.
-class Reducer {
+class ReducerImporter {
 public:
   /// The computation is in field `field`, and takes two scalars for each input.
-  Reducer(Site &site, StringRef field, size_t numInputs);
+  ReducerImporter(Site &site, StringRef field, size_t numInputs);
 
   /// Converts each of `values` to the type of its accumulator. There is a value
   /// for each input, or any number for a reducer of one input.

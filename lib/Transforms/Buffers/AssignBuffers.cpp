@@ -11,9 +11,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "Assignment.h"
-#include "HloGpu/Analysis/Lifetimes.h"
+#include "HloGpu/Analysis/Memory/BufferVerifier.h"
+#include "HloGpu/Analysis/Memory/Lifetimes.h"
+#include "HloGpu/Dialect/Effects.h"
+#include "HloGpu/Dialect/Patterns.h"
 #include "HloGpu/Dialect/Program.h"
 #include "HloGpu/Transforms/Buffers/Passes.h"
+#include "HloGpu/Transforms/Utils/Functions.h"
 #include "mlir/IR/Remarks.h"
 
 namespace mlir::hlogpu {
@@ -29,7 +33,7 @@ namespace {
 /// The number of each distinct constant.
 using ConstantPool = DenseMap<Attribute, int64_t>;
 
-/// Where the values of a block lie, relative to its homes and its arena.
+/// Where the values of a block lie, relative to its outputs and its arena.
 class BlockPlan {
 public:
   /// Adds the copies that the block needs, and appends them to `copies`.
@@ -40,13 +44,13 @@ public:
   int64_t getPeakTemporaryBytes() const;
 
   /// Writes the buffers of the block and of the regions in it.
-  void write(ArrayRef<BufferAttr> homes, BufferAttr arena,
+  void write(ArrayRef<BufferAttr> outputs, BufferAttr arena,
              ConstantPool &constants) const;
 
 private:
   void planRegions(StepId step, SmallVectorImpl<Operation *> &copies);
   Boundary getInnerBoundary(Block &block) const;
-  BufferAttr locate(StorageId storage, ArrayRef<BufferAttr> homes,
+  BufferAttr locate(StorageId storage, ArrayRef<BufferAttr> outputs,
                     BufferAttr arena) const;
 
   StepGraph graph;
@@ -57,7 +61,9 @@ private:
 
 struct AssignBuffersPass
     : hlogpu::impl::AssignBuffersPassBase<AssignBuffersPass> {
+  using Base::Base;
   void runOnOperation() override;
+  void assign(func::FuncOp function);
 };
 
 } // namespace
@@ -98,36 +104,36 @@ Boundary BlockPlan::getInnerBoundary(Block &block) const {
   auto getChain = [&](Value value) {
     return lifetimes->getChainOf(graph.getStorageOf(value));
   };
-  for (auto [input, home] :
+  for (auto [input, output] :
        llvm::zip_equal(conditional.getInputs(), boundary.arguments))
-    if (home != kNoId &&
-        getChain(input) != getChain(conditional.getResult(home)))
-      home = kNoId;
+    if (output != kNoId &&
+        getChain(input) != getChain(conditional.getResult(output)))
+      output = kNoId;
   return boundary;
 }
 
 int64_t BlockPlan::getPeakTemporaryBytes() const {
-  SmallVector<Tenure, 0> temporaries;
+  SmallVector<LiveRange, 0> temporaries;
   for (const Lifetimes::Chain &chain : lifetimes->getChains())
-    if (chain.home == kNoId)
-      temporaries.push_back(chain.tenure);
+    if (chain.output == kNoId)
+      temporaries.push_back(chain.liveRange);
   return *llvm::max_element(getLoad(temporaries, lifetimes->getExitTime() + 1));
 }
 
-BufferAttr BlockPlan::locate(StorageId storage, ArrayRef<BufferAttr> homes,
+BufferAttr BlockPlan::locate(StorageId storage, ArrayRef<BufferAttr> outputs,
                              BufferAttr arena) const {
   MLIRContext *context = arena.getContext();
   if (graph.getStorages()[storage].bytes == 0)
     return BufferAttr::get(context, MemorySpace::Arena, 0);
-  auto [home, offset] = layout.places[lifetimes->getChainOf(storage)];
-  BufferAttr base = home == kNoId ? arena : homes[home];
+  auto [output, offset] = layout.places[lifetimes->getChainOf(storage)];
+  BufferAttr base = output == kNoId ? arena : outputs[output];
   offset += base.getByteOffset();
   if (base.getSpace() == MemorySpace::Arena)
     return BufferAttr::get(context, MemorySpace::Arena, offset);
   return BufferAttr::get(context, base.getSpace(), base.getIndex(), offset);
 }
 
-void BlockPlan::write(ArrayRef<BufferAttr> homes, BufferAttr arena,
+void BlockPlan::write(ArrayRef<BufferAttr> outputs, BufferAttr arena,
                       ConstantPool &constants) const {
   MLIRContext *context = arena.getContext();
   auto getBuffer = [&](Value result) {
@@ -137,7 +143,7 @@ void BlockPlan::write(ArrayRef<BufferAttr> homes, BufferAttr arena,
       return getAssignedBuffer(root);
     auto constant = result.getDefiningOp<ConstantOp>();
     if (!constant)
-      return locate(storage, homes, arena);
+      return locate(storage, outputs, arena);
     auto entry = constants.try_emplace(constant.getValue(), constants.size());
     return BufferAttr::get(context, MemorySpace::Constant, entry.first->second);
   };
@@ -146,7 +152,8 @@ void BlockPlan::write(ArrayRef<BufferAttr> homes, BufferAttr arena,
   for (const StepGraph::Step &step : graph.getSteps()) {
     SmallVector<BufferAttr> buffers =
         llvm::map_to_vector(step.op->getResults(), getBuffer);
-    if (!buffers.empty())
+    if (llvm::any_of(step.op->getResults(),
+                     [](Value result) { return isArray(result); }))
       attribute.setAttr(
           step.op,
           ArrayAttr::get(context, llvm::to_vector_of<Attribute>(buffers)));
@@ -154,23 +161,24 @@ void BlockPlan::write(ArrayRef<BufferAttr> homes, BufferAttr arena,
       continue;
     for (Region &region : step.op->getRegions())
       innerPlans.find(&region.front())
-          ->second->write(buffers, locate(step.scratch, homes, arena),
+          ->second->write(buffers, locate(step.scratch, outputs, arena),
                           constants);
   }
 }
 
-/// Returns the buffer of each home of the entry.
-static SmallVector<BufferAttr> getEntryHomes(func::FuncOp entry,
-                                             const Boundary &boundary) {
+/// Returns the buffer of each output of the entry.
+static SmallVector<BufferAttr> getEntryOutputs(func::FuncOp entry,
+                                               const Boundary &boundary) {
   MLIRContext *context = entry.getContext();
-  SmallVector<BufferAttr> homes;
+  SmallVector<BufferAttr> outputs;
   for (unsigned result : llvm::seq(entry.getNumResults()))
-    homes.push_back(BufferAttr::get(context, MemorySpace::Result, result));
-  homes.resize(homes.size() + entry.getNumArguments());
-  for (auto [argument, home] : llvm::enumerate(boundary.arguments))
-    if (home != kNoId)
-      homes[home] = BufferAttr::get(context, MemorySpace::Parameter, argument);
-  return homes;
+    outputs.push_back(BufferAttr::get(context, MemorySpace::Result, result));
+  outputs.resize(outputs.size() + entry.getNumArguments());
+  for (auto [argument, output] : llvm::enumerate(boundary.arguments))
+    if (output != kNoId)
+      outputs[output] =
+          BufferAttr::get(context, MemorySpace::Parameter, argument);
+  return outputs;
 }
 
 Assignment hlogpu::assignBuffers(func::FuncOp entry) {
@@ -186,30 +194,66 @@ Assignment hlogpu::assignBuffers(func::FuncOp entry) {
   HloGpuDialect::ArenaBytesAttrHelper(context).setAttr(
       entry, Builder(context).getI64IntegerAttr(assignment.arenaBytes));
   ConstantPool constants;
-  plan.write(getEntryHomes(entry, boundary),
+  plan.write(getEntryOutputs(entry, boundary),
              BufferAttr::get(context, MemorySpace::Arena, 0), constants);
   return assignment;
 }
 
-void AssignBuffersPass::runOnOperation() {
-  FailureOr<func::FuncOp> entry = getEntry(getOperation());
-  if (failed(entry))
-    return signalPassFailure();
-  WalkResult search = entry->walk([](LaunchOp launch) -> WalkResult {
-    return launch.emitOpError("was emitted for the buffers that it has; assign "
-                              "buffers before kernels are emitted");
-  });
-  if (search.wasInterrupted())
-    return signalPassFailure();
+FailureOr<SmallVector<func::FuncOp>>
+hlogpu::getBufferedFunctions(Operation *root) {
+  SmallVector<func::FuncOp> functions;
+  for (Operation *op : getFunctions(root)) {
+    auto function = dyn_cast<func::FuncOp>(op);
+    if (!function || !isTensorFunction(function))
+      continue;
+    if (!function.getBody().hasOneBlock() ||
+        !isa<func::ReturnOp>(function.front().back()))
+      return emitError(
+          function.getLoc(),
+          "a function on tensors must be one block that ends with "
+          "'func.return'; branch with 'hlogpu.conditional' and 'hlogpu.while'");
+    functions.push_back(function);
+  }
+  return functions;
+}
 
-  Assignment assignment = assignBuffers(*entry);
+/// Returns whether no op was added to `function` since it got its buffers.
+static bool hasAllBuffers(func::FuncOp function) {
+  auto isPlaced = [](Value value) {
+    return !isArray(value) || getAssignedBuffer(value);
+  };
+  return hasBuffers(function) &&
+         llvm::all_of(getStepBlocks(function), [&](Block *block) {
+           return llvm::all_of(*block, [&](Operation &op) {
+             return llvm::all_of(op.getResults(), isPlaced);
+           });
+         });
+}
+
+void AssignBuffersPass::assign(func::FuncOp function) {
+  dropBuffers(function);
+  carryInvariants(function);
+  Assignment assignment = assignBuffers(function);
+  numCopies += assignment.copies.size();
+  arenaBytes += assignment.arenaBytes;
+
   auto options = remark::RemarkOpts::name("buffers").category(getArgument());
   for (Operation *copy : assignment.copies)
     remark::missed(copy->getLoc(), options) << remark::reason(
         "{0} values would be lost without a copy", copy->getNumResults());
-  remark::analysis(entry->getLoc(), options)
+  remark::analysis(function.getLoc(), options)
       << remark::metric("arena_bytes", assignment.arenaBytes)
       << remark::metric("peak_temporary_bytes", assignment.peakTemporaryBytes);
-  if (failed(verifyBuffers(*entry)))
-    signalPassFailure();
+}
+
+void AssignBuffersPass::runOnOperation() {
+  auto functions = getBufferedFunctions(getOperation());
+  if (failed(functions))
+    return signalPassFailure();
+  for (func::FuncOp function : *functions) {
+    if (!keepAssigned || !hasAllBuffers(function))
+      assign(function);
+    if (failed(verifyBuffers(function)))
+      return signalPassFailure();
+  }
 }

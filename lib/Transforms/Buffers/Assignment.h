@@ -7,7 +7,7 @@
 #ifndef HLOGPU_LIB_TRANSFORMS_BUFFERS_ASSIGNMENT_H
 #define HLOGPU_LIB_TRANSFORMS_BUFFERS_ASSIGNMENT_H
 
-#include "HloGpu/Analysis/StepGraph.h"
+#include "HloGpu/Analysis/Memory/StepGraph.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 namespace mlir::hlogpu {
@@ -33,8 +33,9 @@ struct Assignment {
 /// Does all of the above to `entry`, and writes the buffers' attributes.
 Assignment assignBuffers(func::FuncOp entry);
 
-/// Checks those attributes, and reports the first fault.
-LogicalResult verifyBuffers(func::FuncOp entry);
+/// Returns the tensor functions under `root`, or reports one that cannot have
+/// buffers.
+FailureOr<SmallVector<func::FuncOp>> getBufferedFunctions(Operation *root);
 
 } // namespace mlir::hlogpu
 

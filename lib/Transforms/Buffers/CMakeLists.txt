@@ -10,6 +10,6 @@ add_hlogpu_library(HloGpuBuffers
   HloGpuBuffersPassIncGen
 
   LINK_LIBS
-  HloGpuAnalysis
   HloGpuRuntime
+  HloGpuTransformUtils
   )

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Assignment.h"
-#include "HloGpu/Analysis/Lifetimes.h"
+#include "HloGpu/Analysis/Memory/Lifetimes.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -113,8 +113,8 @@ static void copyOperands(const Lifetimes &lifetimes,
 
 namespace {
 
-/// Moves returned values into their homes as if all at once: a home is written
-/// only when every move out of it is made.
+/// Moves returned values into their outputs as if all at once: an output buffer
+/// is written only when every move out of it is made.
 class ParallelMove {
 public:
   ParallelMove(const StepGraph &graph, const Lifetimes &lifetimes,
@@ -123,22 +123,22 @@ public:
   void emit(SmallVectorImpl<Operation *> &copies);
 
 private:
-  void emitInRounds(SmallVector<HomeId> ready,
+  void emitInRounds(SmallVector<OutputId> ready,
                     SmallVectorImpl<Operation *> &copies);
-  Operation *copyReturned(ArrayRef<HomeId> targets);
-  void releaseSource(HomeId target, SmallVectorImpl<HomeId> &ready);
+  Operation *copyReturned(ArrayRef<OutputId> targets);
+  void releaseSource(OutputId target, SmallVectorImpl<OutputId> &ready);
 
   struct Move {
     bool pending = false;
-    /// The home that the value is in, or `kNoId`.
-    HomeId source = kNoId;
-    /// How many moves have yet to read this home.
+    /// The output that the value is in, or `kNoId`.
+    OutputId source = kNoId;
+    /// How many moves have yet to read this output.
     unsigned readers = 0;
   };
 
   Operation *terminator;
-  ArrayRef<HomeId> targets;
-  /// Indexed by the home that is written.
+  ArrayRef<OutputId> targets;
+  /// Indexed by the output that is written.
   SmallVector<Move, 0> moves;
 };
 
@@ -146,37 +146,38 @@ private:
 
 ParallelMove::ParallelMove(const StepGraph &graph, const Lifetimes &lifetimes,
                            Operation *terminator)
-    : terminator(terminator), targets(lifetimes.getHomesToCopyInto()),
-      moves(graph.getHomes().size()) {
-  for (HomeId target : targets) {
+    : terminator(terminator), targets(lifetimes.getOutputsToCopyInto()),
+      moves(graph.getOutputs().size()) {
+  for (OutputId target : targets) {
     moves[target].pending = true;
-    StorageId value = graph.getHomes()[target].final;
+    StorageId value = graph.getOutputs()[target].final;
     if (!graph.getStorages()[value].owned)
       continue;
-    HomeId source = lifetimes.getChains()[lifetimes.getChainOf(value)].home;
+    OutputId source = lifetimes.getChains()[lifetimes.getChainOf(value)].output;
     moves[target].source = source;
     if (source != kNoId)
       ++moves[source].readers;
   }
 }
 
-Operation *ParallelMove::copyReturned(ArrayRef<HomeId> homes) {
-  return copyTogether(llvm::map_to_vector(
-      homes, [&](HomeId home) { return &terminator->getOpOperand(home); }));
+Operation *ParallelMove::copyReturned(ArrayRef<OutputId> outputs) {
+  return copyTogether(llvm::map_to_vector(outputs, [&](OutputId output) {
+    return &terminator->getOpOperand(output);
+  }));
 }
 
-void ParallelMove::releaseSource(HomeId target,
-                                 SmallVectorImpl<HomeId> &ready) {
-  HomeId source = std::exchange(moves[target].source, kNoId);
+void ParallelMove::releaseSource(OutputId target,
+                                 SmallVectorImpl<OutputId> &ready) {
+  OutputId source = std::exchange(moves[target].source, kNoId);
   if (source != kNoId && --moves[source].readers == 0 && moves[source].pending)
     ready.push_back(source);
 }
 
-void ParallelMove::emitInRounds(SmallVector<HomeId> ready,
+void ParallelMove::emitInRounds(SmallVector<OutputId> ready,
                                 SmallVectorImpl<Operation *> &copies) {
   while (!ready.empty()) {
     copies.push_back(copyReturned(ready));
-    for (HomeId target : std::exchange(ready, {})) {
+    for (OutputId target : std::exchange(ready, {})) {
       moves[target].pending = false;
       releaseSource(target, ready);
     }
@@ -184,26 +185,26 @@ void ParallelMove::emitInRounds(SmallVector<HomeId> ready,
 }
 
 void ParallelMove::emit(SmallVectorImpl<Operation *> &copies) {
-  SmallVector<HomeId> ready;
-  for (HomeId target : targets)
+  SmallVector<OutputId> ready;
+  for (OutputId target : targets)
     if (moves[target].readers == 0)
       ready.push_back(target);
   emitInRounds(std::exchange(ready, {}), copies);
 
   // Only cycles are left. One value of each steps aside into a temporary.
-  SmallVector<HomeId> staged;
+  SmallVector<OutputId> staged;
   SmallVector<bool, 0> seen(moves.size());
-  for (HomeId target : targets) {
+  for (OutputId target : targets) {
     if (!moves[target].pending || seen[target])
       continue;
     staged.push_back(target);
-    for (HomeId home = target; !seen[home]; home = moves[home].source)
-      seen[home] = true;
+    for (OutputId output = target; !seen[output]; output = moves[output].source)
+      seen[output] = true;
   }
   if (staged.empty())
     return;
   copies.push_back(copyReturned(staged));
-  for (HomeId target : staged)
+  for (OutputId target : staged)
     releaseSource(target, ready);
   emitInRounds(ready, copies);
 }

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Assignment.h"
-#include "HloGpu/Analysis/Lifetimes.h"
+#include "HloGpu/Analysis/Memory/Lifetimes.h"
 #include "HloGpu/Dialect/Program.h"
 
 using namespace mlir;
@@ -26,15 +26,15 @@ private:
   const Lifetimes::Chain &getChain(StorageId storage) const {
     return lifetimes.getChains()[lifetimes.getChainOf(storage)];
   }
-  bool tryToPair(const Lifetimes::Chain &donor, HomeId result);
-  bool pairWithAncestor(HomeId result);
-  void pairWithDeadParameters(MutableArrayRef<HomeId> results);
+  bool tryToPair(const Lifetimes::Chain &donor, OutputId result);
+  bool pairWithAncestor(OutputId result);
+  void pairWithDeadParameters(MutableArrayRef<OutputId> results);
 
   func::FuncOp entry;
   StepGraph graph;
   Lifetimes lifetimes;
   /// The result of each argument that has found one.
-  DenseMap<unsigned, HomeId> pairs;
+  DenseMap<unsigned, OutputId> pairs;
 };
 
 } // namespace
@@ -43,17 +43,17 @@ static bool isUnpaired(func::FuncOp entry, unsigned argument) {
   return isDonated(entry, argument) && !getAliasedResult(entry, argument);
 }
 
-bool DonationPairer::tryToPair(const Lifetimes::Chain &donor, HomeId result) {
+bool DonationPairer::tryToPair(const Lifetimes::Chain &donor, OutputId result) {
   auto parameter =
       dyn_cast_if_present<BlockArgument>(graph.getStorages()[donor.head].value);
-  if (!parameter || donor.home < entry.getNumResults())
+  if (!parameter || donor.output < entry.getNumResults())
     return false;
   return pairs.try_emplace(parameter.getArgNumber(), result).second;
 }
 
 /// Pairs `result` with the parameter that it is an update of.
-bool DonationPairer::pairWithAncestor(HomeId result) {
-  const Lifetimes::Chain &chain = getChain(graph.getHomes()[result].final);
+bool DonationPairer::pairWithAncestor(OutputId result) {
+  const Lifetimes::Chain &chain = getChain(graph.getOutputs()[result].final);
   return tryToPair(chain, result) ||
          llvm::any_of(graph.getStorages()[chain.head].sources,
                       [&](const StepGraph::Source &source) {
@@ -65,39 +65,39 @@ bool DonationPairer::pairWithAncestor(HomeId result) {
 
 /// Gives each result, from the earliest, the first parameter of its size to
 /// have died.
-void DonationPairer::pairWithDeadParameters(MutableArrayRef<HomeId> results) {
+void DonationPairer::pairWithDeadParameters(MutableArrayRef<OutputId> results) {
   SmallVector<const Lifetimes::Chain *> donors;
-  for (const auto &spare : graph.getHomes().drop_front(entry.getNumResults()))
+  for (const auto &spare : graph.getOutputs().drop_front(entry.getNumResults()))
     if (spare.initial != kNoId)
       donors.push_back(&getChain(spare.initial));
   llvm::stable_sort(donors, [](const auto *a, const auto *b) {
-    return a->tenure.last > b->tenure.last;
+    return a->liveRange.last > b->liveRange.last;
   });
   DenseMap<int64_t, SmallVector<const Lifetimes::Chain *>> donorsOfSize;
   for (const Lifetimes::Chain *donor : donors)
-    donorsOfSize[donor->tenure.bytes].push_back(donor);
+    donorsOfSize[donor->liveRange.bytes].push_back(donor);
 
-  auto getTenure = [&](HomeId result) {
-    return getChain(graph.getHomes()[result].final).tenure;
+  auto getLiveRange = [&](OutputId result) {
+    return getChain(graph.getOutputs()[result].final).liveRange;
   };
-  llvm::stable_sort(results, [&](HomeId a, HomeId b) {
-    return getTenure(a).first < getTenure(b).first;
+  llvm::stable_sort(results, [&](OutputId a, OutputId b) {
+    return getLiveRange(a).first < getLiveRange(b).first;
   });
-  for (HomeId result : results) {
-    Tenure tenure = getTenure(result);
-    auto &stack = donorsOfSize[tenure.bytes];
-    while (!stack.empty() && stack.back()->tenure.last < tenure.first)
+  for (OutputId result : results) {
+    LiveRange liveRange = getLiveRange(result);
+    auto &stack = donorsOfSize[liveRange.bytes];
+    while (!stack.empty() && stack.back()->liveRange.last < liveRange.first)
       if (tryToPair(*stack.pop_back_val(), result))
         break;
   }
 }
 
 void DonationPairer::run() {
-  SmallVector<HomeId> remaining;
-  for (HomeId result : llvm::seq(entry.getNumResults())) {
-    const StepGraph::Home &home = graph.getHomes()[result];
-    if (home.initial == kNoId && home.final != kNoId &&
-        graph.getStorages()[home.final].owned && !pairWithAncestor(result))
+  SmallVector<OutputId> remaining;
+  for (OutputId result : llvm::seq(entry.getNumResults())) {
+    const StepGraph::OutputBuffer &output = graph.getOutputs()[result];
+    if (output.initial == kNoId && output.final != kNoId &&
+        graph.getStorages()[output.final].owned && !pairWithAncestor(result))
       remaining.push_back(result);
   }
   pairWithDeadParameters(remaining);

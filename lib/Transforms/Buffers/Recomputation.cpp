@@ -6,8 +6,8 @@
 
 #include "Recomputation.h"
 
-#include "HloGpu/Analysis/CostModel.h"
 #include "HloGpu/Dialect/Program.h"
+#include "HloGpu/Kernels/CostModel.h"
 #include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
@@ -37,7 +37,7 @@ static Recipe getMemberRecipe(PackOp pack, Operation *member) {
 
 std::optional<Recipe> Recipe::of(Value result) {
   Operation *op = result ? result.getDefiningOp() : nullptr;
-  if (!op || !isPure(op) || isFreeStep(op) ||
+  if (!op || !isHloGpuOp(op) || !isPure(op) || isFreeStep(op) ||
       isa<CustomCallOp, WhileOp, ConditionalOp>(op))
     return std::nullopt;
   auto pack = dyn_cast<PackOp>(op);

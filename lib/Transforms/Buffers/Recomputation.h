@@ -7,8 +7,8 @@
 #ifndef HLOGPU_LIB_TRANSFORMS_BUFFERS_RECOMPUTATION_H
 #define HLOGPU_LIB_TRANSFORMS_BUFFERS_RECOMPUTATION_H
 
-#include "HloGpu/Analysis/Chip.h"
-#include "HloGpu/Analysis/Lifetimes.h"
+#include "HloGpu/Analysis/Memory/Lifetimes.h"
+#include "HloGpu/Kernels/Chip.h"
 
 namespace mlir::hlogpu {
 

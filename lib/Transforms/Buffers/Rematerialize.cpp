@@ -12,7 +12,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Assignment.h"
+#include "HloGpu/Dialect/Patterns.h"
 #include "HloGpu/Dialect/Program.h"
+#include "HloGpu/Kernels/Chip.h"
 #include "HloGpu/Transforms/Buffers/Passes.h"
 #include "Recomputation.h"
 #include "mlir/IR/Remarks.h"
@@ -82,6 +84,7 @@ struct RematerializePass
   using Base::Base;
 
   void runOnOperation() override;
+  LogicalResult fit(func::FuncOp entry, const Chip &target);
 };
 
 } // namespace
@@ -196,7 +199,7 @@ static void findValuesAtPeak(Block &block, Footprint &footprint) {
   unsigned peak = llvm::max_element(pressure) - pressure.begin();
   for (auto [id, storage] : llvm::enumerate(graph.getStorages())) {
     if (!storage.owned || storage.writer == kNoId ||
-        lifetimes.getChains()[lifetimes.getChainOf(id)].home != kNoId ||
+        lifetimes.getChains()[lifetimes.getChainOf(id)].output != kNoId ||
         peak < lifetimes.getTime(storage.writer) || peak > lifetimes.getEnd(id))
       continue;
     const StepGraph::Step &writer = graph.getSteps()[storage.writer];
@@ -226,37 +229,48 @@ static void reportFailure(func::FuncOp entry, int64_t limit, Footprint least) {
 }
 
 void RematerializePass::runOnOperation() {
+  FailureOr<Chip> target = Chip::resolve(getOperation(), chip);
+  if (failed(target))
+    return signalPassFailure();
   if (memoryLimit < 0)
-    return markAllAnalysesPreserved();
-  FailureOr<func::FuncOp> entry = getEntry(getOperation());
-  FailureOr<Chip> target = Chip::lookup(chip, getOperation().getLoc());
-  if (failed(entry) || failed(target))
-    return signalPassFailure();
-  if (HloGpuDialect::ArenaBytesAttrHelper(&getContext())
-          .isAttrPresent(*entry)) {
-    entry->emitOpError("has buffers already; recompute before assigning them");
-    return signalPassFailure();
+    return;
+  auto functions = getBufferedFunctions(getOperation());
+  if (failed(functions) || llvm::any_of(*functions, [&](func::FuncOp function) {
+        return failed(fit(function, *target));
+      }))
+    signalPassFailure();
+}
+
+LogicalResult RematerializePass::fit(func::FuncOp entry, const Chip &target) {
+  if (IntegerAttr arena =
+          HloGpuDialect::ArenaBytesAttrHelper(&getContext()).getAttr(entry)) {
+    if (arena.getInt() <= memoryLimit)
+      return success();
+    return entry.emitOpError(
+        "has buffers already; recompute before assigning them");
   }
+  carryInvariants(entry);
 
   Footprint least;
   for (unsigned round = 0, idle = 0; round < kMaxRounds; ++round) {
-    int64_t arena = measureArena(*entry);
+    int64_t arena = measureArena(entry);
     if (arena <= memoryLimit)
-      return;
+      return success();
     if (arena < least.arenaBytes) {
       least = {arena, {}};
-      findValuesAtPeak(entry->front(), least);
+      findValuesAtPeak(entry.front(), least);
       idle = 0;
     } else if (++idle == kMaxIdleRounds) {
       break;
     }
     // Once the live bytes fit, it is holes in the arena that need room.
-    EvictionRound evictions(entry->front(), *target);
+    EvictionRound evictions(entry.front(), target);
     int64_t peak = evictions.getPeak();
+    ++numRounds;
     if (!evictions.run(peak > memoryLimit ? memoryLimit
                                           : peak - (arena - memoryLimit)))
       break;
   }
-  reportFailure(*entry, memoryLimit, std::move(least));
-  signalPassFailure();
+  reportFailure(entry, memoryLimit, std::move(least));
+  return failure();
 }

@@ -10,11 +10,11 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "CollectiveUtils.h"
+#include "HloGpu/Analysis/Dependence/DependenceGraph.h"
 #include "HloGpu/Transforms/Collectives/Passes.h"
+#include "HloGpu/Transforms/Utils/Functions.h"
 #include "HloGpu/Transforms/Utils/Remarks.h"
-#include "Reductions.h"
-
-#include <queue>
 
 namespace mlir::hlogpu {
 #define GEN_PASS_DEF_ALLREDUCECOMBINEPASS
@@ -25,56 +25,6 @@ using namespace mlir;
 using namespace mlir::hlogpu;
 
 static constexpr StringLiteral kPass = "hlogpu-all-reduce-combine";
-
-/// Maps each op with side effects to the one before it, which it must follow.
-using EffectOrder = DenseMap<Operation *, Operation *>;
-
-static EffectOrder getEffectOrder(Block &block) {
-  EffectOrder order;
-  Operation *last = nullptr;
-  for (Operation &op : block.without_terminator())
-    if (!isMemoryEffectFree(&op))
-      order[&op] = std::exchange(last, &op);
-  return order;
-}
-
-/// Returns the ops of its block that `op` must follow, perhaps repeatedly.
-static SmallVector<Operation *> getPredecessors(Operation *op,
-                                                const EffectOrder &effects) {
-  SmallVector<Operation *> predecessors;
-  for (Value operand : op->getOperands())
-    if (Operation *definition = operand.getDefiningOp())
-      if (definition->getBlock() == op->getBlock())
-        predecessors.push_back(definition);
-  if (Operation *previous = effects.lookup(op))
-    predecessors.push_back(previous);
-  return predecessors;
-}
-
-/// Moves each op down until it follows its predecessors, and no further.
-static void restoreOrder(Block &block, const EffectOrder &effects) {
-  auto ops =
-      llvm::to_vector(llvm::make_pointer_range(block.without_terminator()));
-  DenseMap<Operation *, SmallVector<size_t, 2>> successors;
-  SmallVector<size_t> waiting;
-  std::priority_queue<size_t, std::vector<size_t>, std::greater<>> ready;
-  for (auto [position, op] : llvm::enumerate(ops)) {
-    SmallVector<Operation *> predecessors = getPredecessors(op, effects);
-    for (Operation *predecessor : predecessors)
-      successors[predecessor].push_back(position);
-    waiting.push_back(predecessors.size());
-    if (predecessors.empty())
-      ready.push(position);
-  }
-  while (!ready.empty()) {
-    Operation *op = ops[ready.top()];
-    ready.pop();
-    op->moveBefore(block.getTerminator());
-    for (size_t successor : successors[op])
-      if (--waiting[successor] == 0)
-        ready.push(successor);
-  }
-}
 
 namespace {
 
@@ -99,17 +49,17 @@ struct Group {
 /// Sorts the all-reduces of a block into groups.
 class Grouping {
 public:
-  Grouping(Block &block, const EffectOrder &effects, Load limit)
-      : limit(limit) {
+  Grouping(Block &block, Load limit) : limit(limit) {
     // One more than the highest group that each op is in, or depends on.
-    DenseMap<Operation *, size_t> firstFree;
-    for (Operation &op : block.without_terminator()) {
+    SmallVector<size_t> firstFree;
+    DependenceGraph graph(block);
+    for (const DependenceGraph::Node &node : graph.getNodes()) {
       size_t first = 0;
-      for (Operation *predecessor : getPredecessors(&op, effects))
-        first = std::max(first, firstFree.lookup(predecessor));
-      if (auto allReduce = dyn_cast<AllReduceOp>(op))
+      for (StepId predecessor : node.predecessors)
+        first = std::max(first, firstFree[predecessor]);
+      if (auto allReduce = dyn_cast<AllReduceOp>(node.op))
         first = place(allReduce, first);
-      firstFree[&op] = first;
+      firstFree.push_back(first);
     }
   }
 
@@ -206,18 +156,20 @@ struct AllReduceCombinePass
     if (Operation *constrained = findLayoutConstraint(getOperation()))
       return reportDeclined(kPass, constrained->getLoc(),
                             "a collective constrains its layout");
-    for (Block *block : getStepBlocks(getOperation()))
-      if (llvm::hasNItemsOrMore(block->getOps<AllReduceOp>(), 2))
-        combineIn(*block);
+    rewriteStepBlocks(getOperation(), [&](Block &block) {
+      if (llvm::hasNItemsOrMore(block.getOps<AllReduceOp>(), 2))
+        combineIn(block);
+    });
   }
 
   void combineIn(Block &block) {
-    EffectOrder effects = getEffectOrder(block);
-    Grouping grouping(block, effects, {maxBytes, maxOperands});
+    Grouping grouping(block, {maxBytes, maxOperands});
     for (const Group &group : grouping.getGroups())
-      if (group.members.size() > 1)
+      if (group.members.size() > 1) {
         join(group.members);
-    restoreOrder(block, effects);
+        numSavedCollectives += group.members.size() - 1;
+      }
+    DependenceGraph(block).restoreOrder();
   }
 };
 

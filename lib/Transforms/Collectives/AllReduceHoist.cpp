@@ -4,8 +4,11 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "HloGpu/Dialect/ArrayBuilder.h"
+#include "HloGpu/Dialect/Effects.h"
 #include "HloGpu/Transforms/Collectives/Passes.h"
-#include "HloGpu/Transforms/Utils/ArrayBuilder.h"
+#include "HloGpu/Transforms/Collectives/Patterns.h"
+#include "HloGpu/Transforms/Utils/Functions.h"
 #include "HloGpu/Transforms/Utils/Remarks.h"
 #include "ReducedValue.h"
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
@@ -73,6 +76,8 @@ struct HoistFromLoop : OpRewritePattern<WhileOp> {
 
   LogicalResult matchAndRewrite(WhileOp loop,
                                 PatternRewriter &rewriter) const override {
+    if (isSettled(loop->getBlock()))
+      return failure();
     bool repeats = loop.getTripCount().value_or(2) > 1, changed = false;
     for (unsigned number : llvm::seq(repeats ? loop.getNumResults() : 0)) {
       SmallVector<Term> terms = matchAccumulator(loop, number);
@@ -122,16 +127,29 @@ private:
 };
 
 struct AllReduceHoistPass
-    : hlogpu::impl::AllReduceHoistPassBase<AllReduceHoistPass> {
+    : hlogpu::impl::AllReduceHoistPassBase<AllReduceHoistPass>,
+      RewriterBase::Listener {
+  void notifyOperationErased(Operation *op) override {
+    numHoisted += isa<AllReduceOp>(op);
+  }
+
   void runOnOperation() override {
     if (Operation *constrained = findLayoutConstraint(getOperation()))
       return reportDeclined(kPass, constrained->getLoc(),
                             "a collective constrains its layout");
     // Inner loops come first, so an all-reduce can leave a whole nest.
     RewritePatternSet patterns(&getContext());
-    patterns.add<HoistFromLoop>(&getContext());
-    walkAndApplyPatterns(getOperation(), std::move(patterns));
+    populateAllReduceHoistPatterns(patterns);
+    FrozenRewritePatternSet frozen(std::move(patterns));
+    (void)rewriteFunctions(getOperation(), [&](Operation *function) {
+      walkAndApplyPatterns(function, frozen, this);
+      return success();
+    });
   }
 };
 
 } // namespace
+
+void hlogpu::populateAllReduceHoistPatterns(RewritePatternSet &patterns) {
+  patterns.add<HoistFromLoop>(patterns.getContext());
+}

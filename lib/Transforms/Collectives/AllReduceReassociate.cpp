@@ -4,9 +4,11 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "HloGpu/Dialect/ArrayBuilder.h"
+#include "HloGpu/Dialect/Matchers.h"
 #include "HloGpu/Transforms/Collectives/Passes.h"
-#include "HloGpu/Transforms/Utils/ArrayBuilder.h"
-#include "HloGpu/Transforms/Utils/Matchers.h"
+#include "HloGpu/Transforms/Collectives/Patterns.h"
+#include "HloGpu/Transforms/Utils/Functions.h"
 #include "HloGpu/Transforms/Utils/Remarks.h"
 #include "ReducedValue.h"
 
@@ -28,11 +30,11 @@ constexpr StringLiteral kPass = "hlogpu-all-reduce-reassociate";
 /// from its own if it took in their converts. A chain goes on in either type.
 using FormerTypes = DenseMap<Operation *, Type>;
 
-/// Hands out channel ids that a module has not used.
+/// Hands out channel ids that an op has not used.
 class FreshChannels {
 public:
-  explicit FreshChannels(ModuleOp module) {
-    module.walk([&](CollectiveOpInterface op) {
+  explicit FreshChannels(Operation *root) {
+    root->walk([&](CollectiveOpInterface op) {
       if (std::optional<int64_t> id = op.getChannelId())
         used.insert(*id);
     });
@@ -111,19 +113,24 @@ struct Candidate {
   ReducedValue lhs, rhs;
 };
 
+/// What one rewrite leaves for the next.
+struct History {
+  FreshChannels channels;
+  FormerTypes formerTypes = FormerTypes();
+};
+
 class Reassociate : public RewritePattern {
 public:
-  Reassociate(MLIRContext *context, FreshChannels &channels,
-              FormerTypes &formerTypes)
+  Reassociate(MLIRContext *context, std::shared_ptr<History> history)
       : RewritePattern(MatchAnyOpTypeTag(), /*benefit=*/1, context),
-        channels(channels), formerTypes(formerTypes) {}
+        history(std::move(history)) {}
 
   LogicalResult matchAndRewrite(Operation *op,
                                 PatternRewriter &rewriter) const override {
     std::optional<Candidate> candidate = Candidate::match(op);
     if (!candidate)
       return rewriter.notifyMatchFailure(op, "does not combine collectives");
-    if (StringRef obstacle = candidate->findObstacle(formerTypes);
+    if (StringRef obstacle = candidate->findObstacle(history->formerTypes);
         !obstacle.empty())
       return rewriter.notifyMatchFailure(op, obstacle);
     reportDone(kPass, op->getLoc(), "moved the op before its collectives");
@@ -154,47 +161,68 @@ private:
     Operation *model = candidate.lhs.getCollective();
     CollectiveOpInterface collective = createReductionLike(
         builder, model, local, (viewsGoFirst ? op : model)->getResultTypes());
-    channels.renew(collective);
-    Type formerType = candidate.getCommonType(formerTypes);
-    formerTypes[collective] = formerType;
+    history->channels.renew(collective);
+    Type formerType = candidate.getCommonType(history->formerTypes);
+    history->formerTypes[collective] = formerType;
     Value reduced = collective->getResult(0);
     return viewsGoFirst ? reduced : candidate.lhs.view(builder, reduced);
   }
 
-  FreshChannels &channels;
-  FormerTypes &formerTypes;
+  std::shared_ptr<History> history;
 };
 
 struct AllReduceReassociatePass
     : hlogpu::impl::AllReduceReassociatePassBase<AllReduceReassociatePass> {
   void runOnOperation() override {
-    ModuleOp module = getOperation();
-    if (Operation *constrained = findLayoutConstraint(module))
+    if (Operation *constrained = findLayoutConstraint(getOperation()))
       return reportDeclined(kPass, constrained->getLoc(),
                             "a collective constrains its layout");
+    auto count = countOps<AllReduceOp, ReduceScatterOp>;
+    unsigned before = count(getOperation());
+    if (before == 0)
+      return markAllAnalysesPreserved();
+
+    auto history =
+        std::make_shared<History>(History{FreshChannels(getOperation())});
+    if (failed(rewriteFunctions(getOperation(), [&](Operation *function) {
+          return reassociate(function, history);
+        })))
+      return signalPassFailure();
+    numSavedCollectives += before - count(getOperation());
+  }
+
+  static LogicalResult reassociate(Operation *function,
+                                   const std::shared_ptr<History> &history) {
     SmallVector<Operation *> combiners;
     bool hasCandidate = false;
-    module.walk([&](Operation *op) {
+    function->walk([&](Operation *op) {
       if (getReduction(op))
         combiners.push_back(op);
       hasCandidate = hasCandidate || Candidate::match(op);
     });
     if (!hasCandidate)
-      return markAllAnalysesPreserved();
+      return success();
 
-    FreshChannels channels(module);
-    FormerTypes formerTypes;
-    RewritePatternSet patterns(&getContext());
-    patterns.add<Reassociate>(&getContext(), channels, formerTypes);
+    RewritePatternSet patterns(function->getContext());
+    patterns.add<Reassociate>(function->getContext(), history);
     if (failed(applyInOrder(combiners, std::move(patterns))))
-      return signalPassFailure();
+      return failure();
+
     // Only now is it known which ops stay, and each is reported once.
-    module.walk([&](Operation *op) {
+    function->walk([&](Operation *op) {
       if (std::optional<Candidate> candidate = Candidate::match(op))
         reportDeclined(kPass, op->getLoc(),
-                       candidate->findObstacle(formerTypes));
+                       candidate->findObstacle(history->formerTypes));
     });
+    return success();
   }
 };
 
 } // namespace
+
+void hlogpu::populateAllReduceReassociatePatterns(RewritePatternSet &patterns,
+                                                  Operation *root) {
+  patterns.add<Reassociate>(
+      patterns.getContext(),
+      std::make_shared<History>(History{FreshChannels(root)}));
+}

@@ -6,6 +6,7 @@
 
 #include "HloGpu/Dialect/Program.h"
 #include "HloGpu/Transforms/Collectives/Passes.h"
+#include "HloGpu/Transforms/Utils/Functions.h"
 
 namespace mlir::hlogpu {
 #define GEN_PASS_DEF_ASYNCCOLLECTIVESPASS
@@ -31,10 +32,14 @@ namespace {
 struct AsyncCollectivesPass
     : hlogpu::impl::AsyncCollectivesPassBase<AsyncCollectivesPass> {
   void runOnOperation() override {
-    for (Block *block : getStepBlocks(getOperation()))
-      for (auto op : block->getOps<CollectiveOpInterface>())
-        if (!op.getStart())
-          splitIntoStartAndDone(op);
+    rewriteStepBlocks(getOperation(), [&](Block &block) {
+      for (auto op : block.getOps<CollectiveOpInterface>()) {
+        if (op.getStart())
+          continue;
+        splitIntoStartAndDone(op);
+        ++numStarts;
+      }
+    });
   }
 };
 

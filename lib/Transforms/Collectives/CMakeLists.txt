@@ -3,9 +3,9 @@ add_hlogpu_library(HloGpuCollectives
   AllReduceHoist.cpp
   AllReduceReassociate.cpp
   AsyncCollectives.cpp
+  CollectiveUtils.cpp
   LowerCollectives.cpp
   ReducedValue.cpp
-  Reductions.cpp
 
   DEPENDS
   HloGpuCollectivesPassIncGen

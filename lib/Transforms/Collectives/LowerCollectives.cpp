@@ -4,11 +4,13 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "CollectiveUtils.h"
+#include "HloGpu/Dialect/ArrayBuilder.h"
 #include "HloGpu/Dialect/Program.h"
 #include "HloGpu/Transforms/Collectives/Passes.h"
-#include "HloGpu/Transforms/Utils/ArrayBuilder.h"
+#include "HloGpu/Transforms/Collectives/Patterns.h"
+#include "HloGpu/Transforms/Utils/Functions.h"
 #include "HloGpu/Transforms/Utils/Remarks.h"
-#include "Reductions.h"
 #include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -295,19 +297,28 @@ private:
 struct LowerCollectivesPass
     : hlogpu::impl::LowerCollectivesPassBase<LowerCollectivesPass> {
   void runOnOperation() override {
+    if (failed(rewriteFunctions(getOperation(), lower)))
+      signalPassFailure();
+  }
+
+  static LogicalResult lower(Operation *function) {
     SmallVector<Operation *> collectives;
-    WalkResult checked = getOperation().walk([&](CollectiveOpInterface op) {
+    WalkResult checked = function->walk([&](CollectiveOpInterface op) {
       collectives.push_back(op);
       return WalkResult(checkLowerable(op));
     });
-    RewritePatternSet patterns(&getContext());
-    patterns.add<DropLocalExchange>(&getContext(), /*benefit=*/2);
-    patterns.add<MoveToMajorDimension, ReduceInLibraryType, ReduceLocally>(
-        &getContext());
-    if (checked.wasInterrupted() ||
-        failed(applyInOrder(collectives, std::move(patterns))))
-      signalPassFailure();
+    if (checked.wasInterrupted())
+      return failure();
+    RewritePatternSet patterns(function->getContext());
+    populateLowerCollectivesPatterns(patterns);
+    return applyInOrder(collectives, std::move(patterns));
   }
 };
 
 } // namespace
+
+void hlogpu::populateLowerCollectivesPatterns(RewritePatternSet &patterns) {
+  patterns.add<DropLocalExchange>(patterns.getContext(), /*benefit=*/2);
+  patterns.add<MoveToMajorDimension, ReduceInLibraryType, ReduceLocally>(
+      patterns.getContext());
+}

@@ -6,8 +6,8 @@
 
 #include "ReducedValue.h"
 
-#include "HloGpu/Transforms/Utils/ArrayBuilder.h"
-#include "HloGpu/Transforms/Utils/Matchers.h"
+#include "HloGpu/Dialect/ArrayBuilder.h"
+#include "HloGpu/Dialect/Matchers.h"
 
 using namespace mlir;
 using namespace mlir::hlogpu;

@@ -7,7 +7,7 @@
 #ifndef HLOGPU_LIB_TRANSFORMS_COLLECTIVES_REDUCEDVALUE_H
 #define HLOGPU_LIB_TRANSFORMS_COLLECTIVES_REDUCEDVALUE_H
 
-#include "Reductions.h"
+#include "CollectiveUtils.h"
 
 namespace mlir::hlogpu {
 

@@ -7,7 +7,6 @@ add_hlogpu_library(HloGpuFusion
   KernelMerger.cpp
   MemoryProfile.cpp
   MergePasses.cpp
-  Outlining.cpp
   PrintDuplication.cpp
   StepConstraints.cpp
   StepSequence.cpp
@@ -17,5 +16,6 @@ add_hlogpu_library(HloGpuFusion
   HloGpuFusionPassIncGen
 
   LINK_LIBS
-  HloGpuAnalysis
+  HloGpuLibraries
+  HloGpuTransformUtils
   )

@@ -5,10 +5,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "FusionGraph.h"
-#include "Outlining.h"
+#include "HloGpu/Transforms/Utils/Outlining.h"
 #include "StepSequence.h"
 
 #include "HloGpu/Dialect/Program.h"
+#include "HloGpu/Transforms/Libraries/Passes.h"
+#include "HloGpu/Transforms/Utils/Functions.h"
 
 using namespace mlir;
 using namespace mlir::hlogpu;
@@ -231,7 +233,8 @@ NodeId FusionGraph::merge(const TopologicalOrder::Merge &merge, Union kernel) {
   return survivor;
 }
 
-void FusionGraph::commit(FusionRemarks remarks) {
+unsigned FusionGraph::commit(FusionRemarks remarks) {
+  unsigned count = 0;
   // Every fusion copies its ops before a lone op gets new operands.
   SmallVector<NodeId> sorted = getSortedNodes();
   OpBuilder builder(block.getParent()->getContext());
@@ -242,6 +245,7 @@ void FusionGraph::commit(FusionRemarks remarks) {
           createFusion(builder, getOps(id), getValues(node.results));
       remarks.fused(fusion.getLoc(), "ops", node.ops.size());
       node.origin = fusion;
+      ++count;
     } else if (!node.origin->getBlock()) {
       node.origin->setOperands(node.originInputs);
     }
@@ -256,20 +260,25 @@ void FusionGraph::commit(FusionRemarks remarks) {
       sequence.replace(arrays[array].value, result);
   }
   sequence.finish();
+  return count;
 }
 
-LogicalResult hlogpu::fuseStepBlocks(ModuleOp module, StringRef chipName,
+LogicalResult hlogpu::fuseStepBlocks(Operation *root, StringRef chipOption,
                                      FusionRemarks remarks,
+                                     Pass::Statistic &count,
                                      function_ref<void(FusionGraph &)> fuse) {
-  FailureOr<Chip> chip = Chip::lookup(chipName, module.getLoc());
+  FailureOr<Chip> chip = Chip::resolve(root, chipOption);
   if (failed(chip))
     return failure();
-  for (Block *block : getStepBlocks(module)) {
-    if (!isSelfContained(*block))
-      continue;
-    FusionGraph graph(*block, *chip);
+  rewriteStepBlocks(root, [&](Block &block) {
+    for (Operation &op : block)
+      if (awaitsLibraries(&op))
+        remarks.declined(
+            op.getLoc(),
+            "hlogpu-use-libraries has yet to choose how the product runs");
+    FusionGraph graph(block, *chip);
     fuse(graph);
-    graph.commit(remarks);
-  }
+    count += graph.commit(remarks);
+  });
   return success();
 }

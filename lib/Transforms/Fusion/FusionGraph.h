@@ -16,8 +16,8 @@
 
 #include "FusionRemarks.h"
 
-#include "HloGpu/Analysis/CostModel.h"
-#include "HloGpu/Analysis/Reachability.h"
+#include "HloGpu/Analysis/Dependence/Reachability.h"
+#include "HloGpu/Kernels/CostModel.h"
 #include "mlir/IR/BuiltinOps.h"
 
 #include <deque>
@@ -82,8 +82,9 @@ public:
   /// Takes `block` apart. It is not valid IR again until `commit`.
   FusionGraph(Block &block, const Chip &chip);
 
-  /// Rebuilds the block. Nodes that never changed stay as they were.
-  void commit(FusionRemarks remarks);
+  /// Rebuilds the block, and returns how many fusions are new. Nodes that never
+  /// changed stay as they were.
+  unsigned commit(FusionRemarks remarks);
 
   const Node &getNode(NodeId node) const { return nodes[node]; }
   const Array &getArray(ArrayId array) const { return arrays[array]; }
@@ -161,10 +162,10 @@ private:
   unsigned time = 0;
 };
 
-/// Runs `fuse` on the graph of each step block of `module`, for the chip called
-/// `chipName`. Fails if there is no such chip.
-LogicalResult fuseStepBlocks(ModuleOp module, StringRef chipName,
-                             FusionRemarks remarks,
+/// Runs `fuse` on the graph of each step block under `root`, and adds the new
+/// fusions to `count`. `chipOption` is as for `Chip::resolve`.
+LogicalResult fuseStepBlocks(Operation *root, StringRef chipOption,
+                             FusionRemarks remarks, Pass::Statistic &count,
                              function_ref<void(FusionGraph &)> fuse);
 
 } // namespace mlir::hlogpu

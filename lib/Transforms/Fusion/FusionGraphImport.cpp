@@ -5,10 +5,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "FusionGraph.h"
-#include "Outlining.h"
+#include "HloGpu/Transforms/Utils/Outlining.h"
 #include "StepSequence.h"
 
+#include "HloGpu/Dialect/Effects.h"
 #include "HloGpu/Dialect/Program.h"
+#include "HloGpu/Transforms/Libraries/Passes.h"
 #include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
@@ -113,9 +115,10 @@ bool FusionGraph::Importer::isWritten(Value value) const {
          graph.arrays[found->second].writer != kNone;
 }
 
-/// Returns whether `value` is only another shape of an array.
+/// Returns whether `value` is only another shape of an array, within the block.
 bool FusionGraph::Importer::isView(Value value) const {
-  return value.getDefiningOp<ReshapeOp>() && !isWritten(value);
+  return value.getDefiningOp<ReshapeOp>() &&
+         value.getParentBlock() == &graph.block && !isWritten(value);
 }
 
 FusionGraph::ArrayId FusionGraph::Importer::getArray(Value value) {
@@ -165,7 +168,8 @@ void FusionGraph::Importer::addToKernel(NodeId id, Operation *op) {
     }
     if (isComputed(operand))
       continue;
-    if (isView(operand) || (isSplatConstant(definition) && !isWritten(operand)))
+    if (isView(operand) || (isSplatConstant(definition) &&
+                            opIds.contains(definition) && !isWritten(operand)))
       addToKernel(id, definition);
     else
       graph.addInput(id, getArray(operand));
@@ -221,13 +225,13 @@ void FusionGraph::Importer::importFusion(FusionOp fusion,
 
 void FusionGraph::Importer::importOtherStep(Operation *op) {
   NodeId id = addNode(op, op->getResults());
-  for (OpOperand &use : op->getOpOperands()) {
-    ArrayId input = getArray(getStorage(use.get()));
+  for (OpOperand *use : getInputUses(op)) {
+    ArrayId input = getArray(getStorage(use->get()));
     graph.addInput(id, input);
-    graph.arrays[input].isAwaited |= isControlUse(use);
+    graph.arrays[input].isAwaited |= isControlUse(*use);
   }
   // Side effects and collectives keep their order.
-  if (isMemoryEffectFree(op) && !isa<CollectiveOpInterface, DoneOp>(op))
+  if (!hasSideEffects(op) && !isa<CollectiveOpInterface, DoneOp>(op))
     return;
   if (lastOrdered != kNone) {
     ArrayId edge = graph.arrays.size();
@@ -252,7 +256,7 @@ void FusionGraph::Importer::import(Operation *op) {
     FailureOr<KernelShape> shape = classifyKernel(fusion, reason);
     if (succeeded(shape) && computesEachResult(fusion))
       return importFusion(fusion, *shape);
-  } else if (isFusible(op)) {
+  } else if (isFusible(op) && !awaitsLibraries(op)) {
     FailureOr<KernelShape> shape = classifyKernel(op, op->getResults(), reason);
     if (succeeded(shape)) {
       addFlatOp(op);

@@ -13,15 +13,18 @@
 //===----------------------------------------------------------------------===//
 
 #include "FusionRemarks.h"
+#include "HloGpu/Transforms/Utils/Outlining.h"
 #include "JoinKernels.h"
 #include "MemoryProfile.h"
-#include "Outlining.h"
 #include "StepConstraints.h"
 
-#include "HloGpu/Analysis/CostModel.h"
-#include "HloGpu/Analysis/Lifetimes.h"
+#include "HloGpu/Analysis/Memory/Lifetimes.h"
 #include "HloGpu/Dialect/Program.h"
+#include "HloGpu/Kernels/Chip.h"
+#include "HloGpu/Kernels/CostModel.h"
 #include "HloGpu/Transforms/Fusion/Passes.h"
+#include "HloGpu/Transforms/Libraries/Passes.h"
+#include "HloGpu/Transforms/Utils/Functions.h"
 
 namespace mlir::hlogpu {
 #define GEN_PASS_DEF_HORIZONTALFUSIONPASS
@@ -58,14 +61,15 @@ public:
   HorizontalFuser(Block &block, const Chip &chip, HorizontalForm form,
                   int64_t memorySlack);
 
-  void run(FusionRemarks remarks);
+  /// Returns how many packs or fusions it has made.
+  unsigned run(FusionRemarks remarks);
 
 private:
   enum class Direction { Up, Down };
 
   void describe(unsigned step, PositionSpace &space);
   StringRef findObstacle(StepId step, Operation *kernel,
-                         KernelFamily family) const;
+                         const KernelShape &shape) const;
   void sweep(Direction direction);
   bool joinAnother(unsigned place, ArrayRef<unsigned> candidates);
   StringRef tryJoining(unsigned from, unsigned to);
@@ -101,17 +105,15 @@ HorizontalFuser::HorizontalFuser(Block &block, const Chip &chip,
 
 /// Returns why `kernel`, which is `step` or a member of it, can join no other.
 StringRef HorizontalFuser::findObstacle(StepId step, Operation *kernel,
-                                        KernelFamily family) const {
+                                        const KernelShape &shape) const {
   if (auto fusion = dyn_cast<FusionOp>(kernel); fusion && fusion.getTiling())
     return "the fusion has a tiling already";
-  if (llvm::is_contained(
-          {KernelFamily::Scatter, KernelFamily::Sort, KernelFamily::Scan},
-          family))
+  if (shape.hasHero())
     return "a scatter, sort or scan needs a launch of its own";
   if (form == HorizontalForm::Packed)
     return {};
   Operation *op = graph.getSteps()[step].op;
-  if (family != KernelFamily::Loop || isa<PackOp>(op))
+  if (!shape.isMap() || isa<PackOp>(op))
     return "only loop kernels can be concatenated";
   if (constraints[step].overwrites)
     return "the kernel would no longer work in place";
@@ -123,7 +125,8 @@ StringRef HorizontalFuser::findObstacle(StepId step, Operation *kernel,
 /// Fills in the group of `step`, if that is a kernel.
 void HorizontalFuser::describe(unsigned step, PositionSpace &space) {
   Operation *op = graph.getSteps()[step].op;
-  if (isFreeOp(op) || (!isFusible(op) && !isa<FusionOp, PackOp>(op)) ||
+  if (isFreeOp(op) || awaitsLibraries(op) ||
+      (!isFusible(op) && !isa<FusionOp, PackOp>(op)) ||
       llvm::all_of(op->getResults(),
                    [](Value result) { return getNumElements(result) == 0; }))
     return;
@@ -136,7 +139,7 @@ void HorizontalFuser::describe(unsigned step, PositionSpace &space) {
   for (Operation *kernel : kernels) {
     FailureOr<KernelCost> cost = getKernelCost(space, kernel, chip);
     group.reason = failed(cost) ? "no one kernel can compute the fusion"
-                                : findObstacle(step, kernel, cost->family);
+                                : findObstacle(step, kernel, cost->shape);
     if (!group.reason.empty())
       return;
     group.cost += PackCost(*cost, chip);
@@ -233,7 +236,7 @@ void HorizontalFuser::sweep(Direction direction) {
   }
 }
 
-void HorizontalFuser::run(FusionRemarks remarks) {
+unsigned HorizontalFuser::run(FusionRemarks remarks) {
   sweep(Direction::Up);
   sweep(Direction::Down);
 
@@ -268,6 +271,8 @@ void HorizontalFuser::run(FusionRemarks remarks) {
   }
   sequence.append(terminator);
   sequence.finish();
+  return llvm::count_if(
+      groups, [](const Group &group) { return group.steps.size() > 1; });
 }
 
 namespace {
@@ -277,13 +282,13 @@ struct HorizontalFusionPass
   using Base::Base;
 
   void runOnOperation() override {
-    FailureOr<Chip> target = Chip::lookup(chip, getOperation().getLoc());
+    FailureOr<Chip> target = Chip::resolve(getOperation(), chip);
     if (failed(target))
       return signalPassFailure();
-    for (Block *block : getStepBlocks(getOperation()))
-      if (isSelfContained(*block))
-        HorizontalFuser(*block, *target, form, memorySlack)
-            .run(FusionRemarks(*this));
+    rewriteStepBlocks(getOperation(), [&](Block &block) {
+      numKernels += HorizontalFuser(block, *target, form, memorySlack)
+                        .run(FusionRemarks(*this));
+    });
   }
 };
 

@@ -5,12 +5,14 @@
 //===----------------------------------------------------------------------===//
 
 #include "FusionRemarks.h"
-#include "Outlining.h"
+#include "HloGpu/Transforms/Utils/Outlining.h"
 
-#include "HloGpu/Analysis/KernelShape.h"
-#include "HloGpu/Analysis/Overwrites.h"
+#include "HloGpu/Analysis/Memory/Overwrites.h"
+#include "HloGpu/Dialect/Effects.h"
 #include "HloGpu/Dialect/Program.h"
+#include "HloGpu/Kernels/KernelShape.h"
 #include "HloGpu/Transforms/Fusion/Passes.h"
+#include "HloGpu/Transforms/Utils/Functions.h"
 #include "llvm/ADT/BitVector.h"
 
 namespace mlir::hlogpu {
@@ -90,7 +92,8 @@ static bool isReadOnly(Value value) {
   if (!argument)
     return value.getDefiningOp<ConstantOp>() != nullptr;
   auto function = dyn_cast<func::FuncOp>(argument.getOwner()->getParentOp());
-  return function && !isDonated(function, argument.getArgNumber());
+  return function && argument.getOwner()->isEntryBlock() &&
+         !isDonated(function, argument.getArgNumber());
 }
 
 /// Copies the read-only values whose buffers `loop` would overwrite. Buffer
@@ -107,6 +110,17 @@ static void copyReadOnlyCarries(WhileOp loop) {
       first = CopyOp::create(builder, loop.getLoc(), first);
     loop.setOperand(carry.operand, first);
   }
+}
+
+/// Puts each op that needs a kernel into a fusion that has its buffers, so that
+/// these outlast the pass if it finds nothing else to do.
+static void wrapWithBuffers(Operation *function) {
+  StringRef name = HloGpuDialect::BuffersAttrHelper::getNameStr();
+  for (Block *block : getStepBlocks(function))
+    for (Operation &op : llvm::make_early_inc_range(*block))
+      if (needsKernel(&op) && !isa<ScatterOp>(op))
+        if (Attribute buffers = op.removeDiscardableAttr(name))
+          wrapInFusion(&op)->setDiscardableAttr(name, buffers);
 }
 
 static void isolateKernels(Block &block, int64_t maxSplatBytes) {
@@ -139,10 +153,14 @@ struct IsolateKernelsPass
   using Base::Base;
 
   void runOnOperation() override {
-    for (Block *block : getStepBlocks(getOperation())) {
-      inlineImpossibleFusions(*block, FusionRemarks(*this));
-      isolateKernels(*block, maxSplatBytes);
-    }
+    for (Operation *function : getFunctions(getOperation()))
+      if (hasBuffers(function))
+        wrapWithBuffers(function);
+    rewriteStepBlocks(getOperation(), [&](Block &block) {
+      inlineImpossibleFusions(block, FusionRemarks(*this));
+      isolateKernels(block, maxSplatBytes);
+    });
+    numKernels += countOps<FusionOp>(getOperation());
   }
 };
 

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "JoinKernels.h"
-#include "Outlining.h"
+#include "HloGpu/Transforms/Utils/Outlining.h"
 
 #include "HloGpu/Dialect/Program.h"
 #include "mlir/IR/IRMapping.h"

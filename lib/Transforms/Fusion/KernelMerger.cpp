@@ -37,25 +37,21 @@ static constexpr int64_t kMaxRegisters = 168;
 
 static int64_t getWorkSize(const FusionGraph &graph, NodeId id) {
   const FusionGraph::Node &node = graph.getNode(id);
-  if (node.shape.family == KernelFamily::Loop)
+  if (node.shape.isMap())
     return getNumElements(graph.getArray(node.results.front()).value);
   return node.shape.view.getNumInputs();
 }
 
 static bool canHaveMoreResults(const FusionGraph::Node &node) {
-  return node.isKernel() &&
-         llvm::is_contained(
-             {KernelFamily::Loop, KernelFamily::Row, KernelFamily::Column},
-             node.shape.family);
+  return node.isKernel() && !node.shape.hasHero();
 }
 
 bool KernelMerger::isStitch(NodeId earlier, NodeId later) const {
   const FusionGraph::Node &first = graph.getNode(earlier);
   const FusionGraph::Node &second = graph.getNode(later);
-  if (first.shape.family != KernelFamily::Row)
-    return first.shape.family == KernelFamily::Column &&
-           second.shape.family == KernelFamily::Row;
-  if (second.shape.family == KernelFamily::Column)
+  if (!first.shape.reducesRows())
+    return first.shape.reducesColumns() && second.shape.reducesRows();
+  if (second.shape.reducesColumns())
     return true;
   int64_t rows = first.shape.view.getNumResults();
   return getWorkSize(graph, later) > rows &&

@@ -9,7 +9,7 @@
 
 #include "FusionGraph.h"
 
-#include "HloGpu/Analysis/Duplication.h"
+#include "HloGpu/Kernels/Duplication.h"
 #include "llvm/ADT/MapVector.h"
 
 namespace mlir::hlogpu {

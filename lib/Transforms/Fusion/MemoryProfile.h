@@ -7,7 +7,7 @@
 #ifndef HLOGPU_LIB_TRANSFORMS_FUSION_MEMORYPROFILE_H
 #define HLOGPU_LIB_TRANSFORMS_FUSION_MEMORYPROFILE_H
 
-#include "HloGpu/Analysis/StepGraph.h"
+#include "HloGpu/Analysis/Memory/StepGraph.h"
 
 #include <set>
 

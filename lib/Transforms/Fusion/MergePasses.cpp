@@ -18,11 +18,11 @@ using namespace mlir;
 using namespace mlir::hlogpu;
 
 template <typename Merger>
-static LogicalResult runMerger(const Pass &pass, ModuleOp module,
-                               StringRef chip, int64_t maxDuplication,
-                               int64_t maxOps) {
+static LogicalResult runMerger(const Pass &pass, Operation *root,
+                               StringRef chip, Pass::Statistic &count,
+                               int64_t maxDuplication, int64_t maxOps) {
   FusionRemarks remarks(pass);
-  return fuseStepBlocks(module, chip, remarks, [&](FusionGraph &graph) {
+  return fuseStepBlocks(root, chip, remarks, count, [&](FusionGraph &graph) {
     Merger(graph, maxDuplication, maxOps).run(remarks);
   });
 }
@@ -44,8 +44,8 @@ public:
   Stitcher(FusionGraph &graph, int64_t maxDuplication, int64_t maxOps);
 
   bool isCandidate(NodeId earlier, NodeId later) const override {
-    return graph.getNode(earlier).shape.family == KernelFamily::Row ||
-           graph.getNode(later).shape.family == KernelFamily::Row;
+    return graph.getNode(earlier).shape.reducesRows() ||
+           graph.getNode(later).shape.reducesRows();
   }
 
   /// Stitching a single row saves a launch, but makes code for that one length.
@@ -63,7 +63,7 @@ private:
 
   bool reducesSingleRow(NodeId id) const {
     const FusionGraph::Node &node = graph.getNode(id);
-    return node.isKernel() && node.shape.family == KernelFamily::Row &&
+    return node.isKernel() && node.shape.reducesRows() &&
            node.shape.view.getNumResults() == 1;
   }
 
@@ -89,8 +89,8 @@ struct MultiOutputFusionPass
   using Base::Base;
 
   void runOnOperation() override {
-    if (failed(runMerger<MultiOutputMerger>(*this, getOperation(), chip,
-                                            maxDuplication, maxOps)))
+    if (failed(runMerger<MultiOutputMerger>(
+            *this, getOperation(), chip, numKernels, maxDuplication, maxOps)))
       signalPassFailure();
   }
 };
@@ -99,8 +99,8 @@ struct StitchPass : hlogpu::impl::StitchPassBase<StitchPass> {
   using Base::Base;
 
   void runOnOperation() override {
-    if (failed(runMerger<Stitcher>(*this, getOperation(), chip, maxDuplication,
-                                   maxOps)))
+    if (failed(runMerger<Stitcher>(*this, getOperation(), chip, numKernels,
+                                   maxDuplication, maxOps)))
       signalPassFailure();
   }
 };

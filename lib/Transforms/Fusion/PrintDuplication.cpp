@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "HloGpu/Analysis/Duplication.h"
+#include "HloGpu/Dialect/Program.h"
+#include "HloGpu/Kernels/Duplication.h"
 #include "HloGpu/Transforms/Fusion/Passes.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/AsmState.h"
@@ -59,14 +60,14 @@ struct PrintDuplicationPass
   void runOnOperation() override {
     markAllAnalysesPreserved();
     if (rootUsageCount < 1) {
-      emitError(getOperation().getLoc())
+      emitError(getOperation()->getLoc())
           << "root-usage-count is " << rootUsageCount.getValue()
           << ", but must be positive";
       return signalPassFailure();
     }
     DuplicationOptions options{maxDuplication, rootUsageCount, exact};
     AsmState state(getOperation());
-    for (auto function : getOperation().getOps<func::FuncOp>()) {
+    for (FunctionOpInterface function : getFunctions(getOperation())) {
       llvm::outs() << "@" << function.getName() << "\n";
       function.walk([&](FusionOp fusion) {
         printFusion(fusion, options, state, llvm::outs());

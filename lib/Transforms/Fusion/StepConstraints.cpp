@@ -19,10 +19,10 @@ static SmallVector<StepId, 0> findOverwriters(const StepGraph &graph) {
     for (const StepGraph::Source &source : storage.sources)
       if (source.need != Overwrite::Need::Optional)
         overwriters[source.storage] = storage.writer;
-  for (const StepGraph::Home &home : graph.getHomes())
-    if (home.initial != kNoId && home.final != kNoId &&
-        overwriters[home.initial] == kNoId)
-      overwriters[home.initial] = storages[home.final].writer;
+  for (const StepGraph::OutputBuffer &output : graph.getOutputs())
+    if (output.initial != kNoId && output.final != kNoId &&
+        overwriters[output.initial] == kNoId)
+      overwriters[output.initial] = storages[output.final].writer;
   return overwriters;
 }
 

@@ -7,7 +7,7 @@
 #ifndef HLOGPU_LIB_TRANSFORMS_FUSION_STEPCONSTRAINTS_H
 #define HLOGPU_LIB_TRANSFORMS_FUSION_STEPCONSTRAINTS_H
 
-#include "HloGpu/Analysis/StepGraph.h"
+#include "HloGpu/Analysis/Memory/StepGraph.h"
 
 namespace mlir::hlogpu {
 

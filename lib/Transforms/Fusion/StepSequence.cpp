@@ -9,17 +9,9 @@
 using namespace mlir;
 using namespace mlir::hlogpu;
 
-bool hlogpu::isSelfContained(Block &block) {
-  return block.getParent()->hasOneBlock() &&
-         llvm::all_of(block, [](Operation &op) {
-           return op.getNumRegions() == 0 ||
-                  op.hasTrait<OpTrait::IsIsolatedFromAbove>();
-         });
-}
-
-void StepSequence::place(Operation *op) {
-  for (OpOperand &use : op->getOpOperands())
-    use.set(lookup(use.get()));
+void StepSequence::place(Operation *op, ArrayRef<OpOperand *> uses) {
+  for (OpOperand *use : uses)
+    use->set(lookup(use->get()));
   if (op->getBlock())
     op->remove();
   block.push_back(op);
@@ -27,18 +19,20 @@ void StepSequence::place(Operation *op) {
 }
 
 void StepSequence::append(Operation *step) {
-  for (Value operand : step->getOperands()) {
+  SmallVector<OpOperand *> uses =
+      step == terminator ? terminatorUses : getInputUses(step);
+  for (OpOperand *use : uses) {
     SmallVector<Operation *> chain;
-    Operation *op = lookup(operand).getDefiningOp();
-    while (isFreeOp(op) && !placed.contains(op)) {
+    Operation *op = lookup(use->get()).getDefiningOp();
+    while (isFreeOp(op) && op->getBlock() == &block && !placed.contains(op)) {
       chain.push_back(op);
       op = isa<ReshapeOp>(op) ? lookup(op->getOperand(0)).getDefiningOp()
                               : nullptr;
     }
     for (Operation *link : llvm::reverse(chain))
-      place(link);
+      place(link, getInputUses(link));
   }
-  place(step);
+  place(step, uses);
 }
 
 void StepSequence::finish() {

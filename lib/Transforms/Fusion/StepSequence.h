@@ -7,13 +7,10 @@
 #ifndef HLOGPU_LIB_TRANSFORMS_FUSION_STEPSEQUENCE_H
 #define HLOGPU_LIB_TRANSFORMS_FUSION_STEPSEQUENCE_H
 
+#include "HloGpu/Dialect/Effects.h"
 #include "HloGpu/Dialect/HloGpuOps.h"
 
 namespace mlir::hlogpu {
-
-/// Returns whether the steps of `block` can be reordered by their operands
-/// alone: no region uses its values implicitly, and no other block does.
-bool isSelfContained(Block &block);
 
 /// Returns whether `op` is no step, but only names data for those that read it.
 inline bool isFreeOp(Operation *op) {
@@ -24,7 +21,9 @@ inline bool isFreeOp(Operation *op) {
 /// first step that needs them.
 class StepSequence {
 public:
-  explicit StepSequence(Block &block) : block(block) {}
+  explicit StepSequence(Block &block)
+      : block(block), terminator(block.getTerminator()),
+        terminatorUses(getInputUses(terminator)) {}
 
   /// Makes later steps read `to` in place of `from`.
   void replace(Value from, Value to) { replacements[from] = to; }
@@ -36,12 +35,15 @@ public:
   void finish();
 
 private:
-  void place(Operation *op);
+  void place(Operation *op, ArrayRef<OpOperand *> uses);
   Value lookup(Value value) const {
     return replacements.lookup_or(value, value);
   }
 
   Block &block;
+  /// Its uses can be found only while it is last.
+  Operation *terminator;
+  SmallVector<OpOperand *> terminatorUses;
   DenseMap<Value, Value> replacements;
   DenseSet<Operation *> placed;
 };

@@ -12,7 +12,7 @@
 
 #include "FusionGraph.h"
 
-#include "HloGpu/Analysis/Duplication.h"
+#include "HloGpu/Kernels/Duplication.h"
 #include "HloGpu/Transforms/Fusion/Passes.h"
 
 namespace mlir::hlogpu {
@@ -119,9 +119,9 @@ StringRef VerticalFuser::findObstacle(NodeId producer, NodeId consumer) const {
   if (graph.breaksUpdate(producer, consumer) ||
       graph.derivesFromTarget(producer, consumer))
     return "an update would no longer work in place";
-  if (into.shape.family == KernelFamily::Row && picksFromSharedArray(producer))
+  if (into.shape.reducesRows() && picksFromSharedArray(producer))
     return "the producer may ride along with another reader of its input";
-  if (from.shape.family == KernelFamily::Loop)
+  if (from.shape.isMap())
     return {};
   // Only an epilogue, which has the size of what it reads, is fused here.
   auto getSize = [&](ArrayId id) {
@@ -138,9 +138,9 @@ StringRef VerticalFuser::findObstacle(NodeId producer, NodeId consumer) const {
 bool VerticalFuser::keepsShape(NodeId producer, NodeId consumer) const {
   const FusionGraph::Node &from = graph.getNode(producer);
   const FusionGraph::Node &into = graph.getNode(consumer);
-  if (from.shape.family != KernelFamily::Loop)
+  if (!from.shape.isMap())
     return false;
-  if (into.shape.family != KernelFamily::Loop)
+  if (!into.shape.isMap())
     return llvm::none_of(from.inputs, [&](ArrayId input) {
       return graph.computes(consumer, input);
     });
@@ -251,8 +251,7 @@ void VerticalFuser::visit(NodeId producer, bool mayDuplicate) {
     last.reason = "a control dependency waits for the producer";
     return;
   }
-  bool isRecomputable =
-      node.results.size() == 1 && node.shape.family == KernelFamily::Loop;
+  bool isRecomputable = node.results.size() == 1 && node.shape.isMap();
   if (readers.size() > 1 && !(mayDuplicate && isRecomputable)) {
     last.reason = "the producer has other users, and is not to be duplicated";
     last.time.reset();
@@ -302,7 +301,7 @@ struct VerticalFusionPass
     auto fuse = [&](FusionGraph &graph) {
       VerticalFuser(graph, duplication, maxOps).run(mayDuplicate, remarks);
     };
-    if (failed(fuseStepBlocks(getOperation(), chip, remarks, fuse)))
+    if (failed(fuseStepBlocks(getOperation(), chip, remarks, numKernels, fuse)))
       signalPassFailure();
   }
 };

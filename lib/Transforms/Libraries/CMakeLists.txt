@@ -1,10 +1,14 @@
 add_hlogpu_library(HloGpuLibraries
+  Convolution.cpp
+  DotShape.cpp
   Epilogues.cpp
   IntegerProducts.cpp
+  KeepPadding.cpp
   Matmul.cpp
   MatmulPlan.cpp
   Merging.cpp
   StridedView.cpp
+  ThinProducts.cpp
   UseLibraries.cpp
 
   DEPENDS

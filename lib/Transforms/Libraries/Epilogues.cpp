@@ -60,7 +60,8 @@ void hlogpu::foldIntoMatmul(RewriterBase &rewriter, AddOp op) {
   for (unsigned side : {1, 0}) {
     Value product = op->getOperand(side);
     MatmulOp matmul = getPrivateMatmul(product);
-    if (!matmul || !addSummand(matmul, op->getOperand(1 - side)))
+    if (!matmul || matmul->getBlock() != op->getBlock() ||
+        !addSummand(matmul, op->getOperand(1 - side)))
       continue;
     remark::passed(op.getLoc(), getLibraryRemarkOptions("Epilogue"))
         << "the library adds this to the product";

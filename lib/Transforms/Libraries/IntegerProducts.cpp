@@ -9,9 +9,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "HloGpu/Transforms/Utils/ArrayBuilder.h"
-#include "HloGpu/Transforms/Utils/DotShape.h"
-#include "HloGpu/Transforms/Utils/Matchers.h"
+#include "DotShape.h"
+#include "HloGpu/Dialect/ArrayBuilder.h"
+#include "HloGpu/Dialect/Matchers.h"
 #include "Libraries.h"
 
 using namespace mlir;
@@ -56,19 +56,28 @@ static Value arrange(ArrayBuilder &builder, Value bytes,
                            {0, 2, 1, 3});
 }
 
-DotOp hlogpu::convertToFloatProduct(RewriterBase &rewriter, DotOp op) {
+/// Returns into how many exact sums a product of bytes is cut.
+static int64_t countParts(DotOp op) {
+  int64_t largestTerm =
+      getMagnitude(getBytes(op.getLhs())) * getMagnitude(getBytes(op.getRhs()));
+  return llvm::divideCeilSigned(DotShape(op).k, kMaxExactSum / largestTerm);
+}
+
+bool hlogpu::hasFloatForm(DotOp op) {
+  DotShape dot(op);
+  return getBytes(op.getLhs()) && getBytes(op.getRhs()) &&
+         getElementKind(getElementType(op)) == ElementKind::Integer &&
+         std::min({dot.m, dot.n, dot.k}) >= kMinReuse &&
+         double(getNumElements(op)) * double(countParts(op)) <= kMaxPartialSums;
+}
+
+void hlogpu::convertToFloatProduct(RewriterBase &rewriter, DotOp op) {
   DotShape dot(op);
   Type type = getElementType(op);
   Value lhs = getBytes(op.getLhs()), rhs = getBytes(op.getRhs());
-  if (!lhs || !rhs || !type.isInteger() || type.isInteger(1) ||
-      std::min({dot.m, dot.n, dot.k}) < kMinReuse)
-    return op;
-  int64_t parts = llvm::divideCeilSigned(
-      dot.k, kMaxExactSum / (getMagnitude(lhs) * getMagnitude(rhs)));
+  int64_t parts = countParts(op);
   int64_t length =
       llvm::alignTo(llvm::divideCeilSigned(dot.k, parts), kGranule);
-  if (double(getNumElements(op)) * double(parts) > kMaxPartialSums)
-    return op;
 
   rewriter.setInsertionPoint(op);
   ArrayBuilder builder(rewriter, op.getLoc());
@@ -88,5 +97,4 @@ DotOp hlogpu::convertToFloatProduct(RewriterBase &rewriter, DotOp op) {
                        return {builder.create<AddOp>(a[0], b[0])};
                      });
   rewriter.replaceOp(op, builder.reshape(sums.front(), getShape(op)));
-  return partials;
 }

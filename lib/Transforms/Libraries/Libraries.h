@@ -7,7 +7,7 @@
 #ifndef HLOGPU_LIB_TRANSFORMS_LIBRARIES_LIBRARIES_H
 #define HLOGPU_LIB_TRANSFORMS_LIBRARIES_LIBRARIES_H
 
-#include "HloGpu/Transforms/Utils/DotShape.h"
+#include "DotShape.h"
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/IR/Remarks.h"
 
@@ -27,9 +27,16 @@ struct MatmulTypes {
 /// `op` as it is specified, if it can.
 std::optional<MatmulTypes> getMatmulTypes(Operation *op);
 
-/// If `op` is a large enough product of 8-bit integers, replaces it with exact
-/// sums of floats. Returns the dot that then does its work, which may be `op`.
-DotOp convertToFloatProduct(RewriterBase &rewriter, DotOp op);
+/// Returns whether the dot or convolution `product` is bound by memory. As a
+/// reduction it fuses with its neighbours, and many threads share each long
+/// sum.
+bool isThinProduct(Operation *product);
+void convertToReduction(RewriterBase &rewriter, Operation *product);
+
+/// Returns whether `op` is a product of 8-bit integers that is worth computing
+/// as exact sums of floats.
+bool hasFloatForm(DotOp op);
+void convertToFloatProduct(RewriterBase &rewriter, DotOp op);
 
 /// Replaces `op`, for which there are types, with a `matmul`.
 void convertToMatmul(RewriterBase &rewriter, DotOp op, int64_t minPaddedReuse);

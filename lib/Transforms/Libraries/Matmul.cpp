@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "HloGpu/Transforms/Utils/ArrayBuilder.h"
-#include "HloGpu/Transforms/Utils/Matchers.h"
+#include "HloGpu/Dialect/ArrayBuilder.h"
+#include "HloGpu/Dialect/Matchers.h"
 #include "Libraries.h"
 #include "MatmulPlan.h"
 
@@ -32,7 +32,7 @@ std::optional<MatmulTypes> hlogpu::getMatmulTypes(Operation *op) {
   Type result = getElementType(op->getResult(0));
   if (result.isInteger())
     return std::nullopt;
-  Type sum = getAccumulatorType(result);
+  Type sum = getSumType(result);
   if ((result.isF16() || result.isBF16()) && canHoldOperands(result))
     return MatmulTypes{result, result};
   for (Type narrow : {Type(builder.getF16Type()), Type(builder.getBF16Type())})

@@ -7,7 +7,7 @@
 #ifndef HLOGPU_LIB_TRANSFORMS_LIBRARIES_MATMULPLAN_H
 #define HLOGPU_LIB_TRANSFORMS_LIBRARIES_MATMULPLAN_H
 
-#include "HloGpu/Transforms/Utils/DotShape.h"
+#include "DotShape.h"
 #include "StridedView.h"
 
 #include <array>

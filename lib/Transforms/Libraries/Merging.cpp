@@ -9,7 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "HloGpu/Transforms/Utils/ArrayBuilder.h"
+#include "HloGpu/Dialect/ArrayBuilder.h"
 #include "Libraries.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -47,7 +47,7 @@ ProductMerger::ProductMerger(RewriterBase &rewriter, ArrayRef<DotOp> dots)
 }
 
 bool ProductMerger::isDefinedBefore(Value value, Operation *op) const {
-  if (isa<BlockArgument>(value))
+  if (isa<BlockArgument>(value) || value.getParentBlock() != op->getBlock())
     return true;
   auto place = places.find(value.getDefiningOp());
   return place != places.end() && place->second < places.at(op);

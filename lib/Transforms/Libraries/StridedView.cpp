@@ -6,7 +6,7 @@
 
 #include "StridedView.h"
 
-#include "HloGpu/Transforms/Utils/Matchers.h"
+#include "HloGpu/Dialect/Matchers.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -103,7 +103,7 @@ StridedView StridedView::ofResult(Value value) {
   StridedView view = viewWhole(value);
   auto user =
       value.hasOneUse() ? dyn_cast<TransposeOp>(*value.user_begin()) : nullptr;
-  if (!user)
+  if (!user || user->getBlock() != value.getParentBlock())
     return view;
   view.source = user;
   view.strides =

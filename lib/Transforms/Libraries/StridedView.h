@@ -7,8 +7,8 @@
 #ifndef HLOGPU_LIB_TRANSFORMS_LIBRARIES_STRIDEDVIEW_H
 #define HLOGPU_LIB_TRANSFORMS_LIBRARIES_STRIDEDVIEW_H
 
+#include "HloGpu/Dialect/Dimensions.h"
 #include "HloGpu/Dialect/HloGpuOps.h"
-#include "HloGpu/Transforms/Utils/Dimensions.h"
 
 namespace mlir::hlogpu {
 

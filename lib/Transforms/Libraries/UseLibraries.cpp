@@ -4,9 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Convolution.h"
 #include "HloGpu/Dialect/Program.h"
 #include "HloGpu/Transforms/Libraries/Passes.h"
-#include "HloGpu/Transforms/Utils/Convolution.h"
+#include "HloGpu/Transforms/Utils/Functions.h"
 #include "Libraries.h"
 
 namespace mlir::hlogpu {
@@ -28,89 +29,133 @@ static constexpr int64_t kMaxConvolutionParts = 64;
 
 namespace {
 
+/// How a dot or a convolution runs.
+struct Choice {
+  enum Way { Loop, Reduction, Library } way;
+  /// Why a loop is not a call of the library.
+  StringRef obstacle = {};
+  /// How many calls share the batch of a convolution.
+  int64_t parts = 1;
+};
+
 struct UseLibrariesPass : hlogpu::impl::UseLibrariesPassBase<UseLibrariesPass> {
   using Base::Base;
-
   void runOnOperation() override;
 
 private:
-  /// Returns why the product `op` stays out of the library, if it does.
-  StringRef findObstacle(Operation *op, const ProductSizes &sizes) const;
-  void convertConvolution(RewriterBase &rewriter, ConvolutionOp op) const;
-  void convertDots(RewriterBase &rewriter, Block &block) const;
+  void convertProducts(RewriterBase &rewriter, Block &block);
 };
 
 } // namespace
 
-static void reportObstacle(Operation *op, StringRef obstacle) {
-  remark::missed(op->getLoc(), getLibraryRemarkOptions("Matmul"))
-      << remark::reason("{0}", obstacle);
+static bool isProduct(Operation *op) { return isa<DotOp, ConvolutionOp>(op); }
+
+static ProductSizes getSizes(Operation *product) {
+  if (auto convolution = dyn_cast<ConvolutionOp>(product))
+    return getProductSizes(convolution);
+  DotShape dot(cast<DotOp>(product));
+  return {dot.batch, dot.m, dot.n, dot.k};
 }
 
-StringRef UseLibrariesPass::findObstacle(Operation *op,
-                                         const ProductSizes &sizes) const {
-  if (sizes.getMultiplyAdds() < std::max<double>(minMultiplyAdds, 1))
+static bool isSmall(Operation *product,
+                    const UseLibrariesPassOptions &options) {
+  return getSizes(product).getMultiplyAdds() <
+         std::max<double>(options.minMultiplyAdds, 1);
+}
+
+/// Returns why `product` cannot go to the library as it is, if so.
+static StringRef findObstacle(Operation *product,
+                              const UseLibrariesPassOptions &options) {
+  ProductSizes sizes = getSizes(product);
+  if (isSmall(product, options))
     return "the product is small";
   if (sizes.m == 1 || sizes.n == 1 || sizes.k < kMinContraction)
     return "the product is bound by memory";
   // The margin leaves room for padding.
   if (!llvm::isInt<31>(std::max({sizes.batch, sizes.m, sizes.n, sizes.k})))
     return "a dimension is too long for the library";
-  if (!getMatmulTypes(op))
+  if (!getMatmulTypes(product))
     return "the library lacks the element type";
   return "";
 }
 
-void UseLibrariesPass::convertConvolution(RewriterBase &rewriter,
-                                          ConvolutionOp op) const {
-  ProductSizes sizes = getProductSizes(op);
-  if (StringRef obstacle = findObstacle(op, sizes); !obstacle.empty())
-    return reportObstacle(op, obstacle);
-  if (sizes.n < kMinGroupFeatures)
-    return reportObstacle(op, "a group has few output features");
+static Choice choose(Operation *product,
+                     const UseLibrariesPassOptions &options) {
+  if (isThinProduct(product))
+    return {Choice::Reduction};
+  auto dot = dyn_cast<DotOp>(product);
+  if (dot && !isSmall(dot, options) && hasFloatForm(dot))
+    return {Choice::Library};
+  if (StringRef obstacle = findObstacle(product, options); !obstacle.empty())
+    return {Choice::Loop, obstacle};
+  if (dot)
+    return {Choice::Library};
 
+  auto op = cast<ConvolutionOp>(product);
+  ProductSizes sizes = getSizes(op);
+  if (sizes.n < kMinGroupFeatures)
+    return {Choice::Loop, "a group has few output features"};
   int64_t batch = getShape(op)[op.getDims().getOutput().front()];
   double exampleBytes = sizes.getMultiplyAdds() / double(sizes.n * batch) *
                         double(getByteWidth(getElementType(op.getLhs())));
-  auto examples = int64_t(double(maxPatchBytes) / exampleBytes);
+  auto examples = int64_t(double(options.maxPatchBytes) / exampleBytes);
   if (examples < 1 ||
       llvm::divideCeilSigned(batch, examples) > kMaxConvolutionParts)
-    return reportObstacle(op, "the patches would take too much memory");
-  convertToDots(rewriter, op, llvm::divideCeilSigned(batch, examples));
+    return {Choice::Loop, "the patches would take too much memory"};
+  return {.way = Choice::Library,
+          .parts = llvm::divideCeilSigned(batch, examples)};
 }
 
-void UseLibrariesPass::convertDots(RewriterBase &rewriter, Block &block) const {
-  SmallVector<DotOp> dots;
-  for (DotOp dot : llvm::to_vector(block.getOps<DotOp>())) {
-    if (DotShape(dot).getMultiplyAdds() >= std::max<double>(minMultiplyAdds, 1))
-      dot = convertToFloatProduct(rewriter, dot);
-    StringRef obstacle = findObstacle(dot, DotShape(dot));
-    if (obstacle.empty())
-      dots.push_back(dot);
-    else
-      reportObstacle(dot, obstacle);
+bool hlogpu::awaitsLibraries(Operation *op) {
+  return isProduct(op) && !isSmall(op, {}) &&
+         choose(op, {}).way != Choice::Loop;
+}
+
+void UseLibrariesPass::convertProducts(RewriterBase &rewriter, Block &block) {
+  UseLibrariesPassOptions options{minMultiplyAdds, minPaddedReuse,
+                                  maxPatchBytes};
+  for (Operation *product :
+       llvm::filter_to_vector(llvm::make_pointer_range(block), isProduct)) {
+    Choice choice = choose(product, options);
+    if (choice.way == Choice::Loop) {
+      remark::missed(product->getLoc(), getLibraryRemarkOptions("Matmul"))
+          << remark::reason("{0}", choice.obstacle);
+      ++numLoops;
+    } else if (choice.way == Choice::Reduction) {
+      convertToReduction(rewriter, product);
+      ++numReductions;
+    } else if (auto convolution = dyn_cast<ConvolutionOp>(product)) {
+      convertToDots(rewriter, convolution, choice.parts);
+    } else if (hasFloatForm(cast<DotOp>(product))) {
+      convertToFloatProduct(rewriter, cast<DotOp>(product));
+    }
   }
-  for (DotOp dot : mergeProducts(rewriter, dots))
+
+  // What is for the library is a dot of floats by now.
+  auto dots = llvm::filter_to_vector(block.getOps<DotOp>(), [&](DotOp dot) {
+    return findObstacle(dot, options).empty();
+  });
+  for (DotOp dot : mergeProducts(rewriter, dots)) {
     convertToMatmul(rewriter, dot, minPaddedReuse);
+    ++numMatmuls;
+  }
 }
 
 /// Ops with regions stay, since their blocks may be yet to visit.
 static void eraseDeadOps(Block &block) {
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block)))
-    if (op.getNumRegions() == 0 && isOpTriviallyDead(&op))
+    if (isHloGpuOp(&op) && op.getNumRegions() == 0 && isOpTriviallyDead(&op))
       op.erase();
 }
 
 void UseLibrariesPass::runOnOperation() {
   IRRewriter rewriter(&getContext());
-  for (Block *block : getStepBlocks(getOperation())) {
-    for (auto op : llvm::to_vector(block->getOps<ConvolutionOp>()))
-      convertConvolution(rewriter, op);
-    convertDots(rewriter, *block);
+  rewriteStepBlocks(getOperation(), [&](Block &block) {
+    convertProducts(rewriter, block);
     // Views that are now read in place must not count as users.
-    eraseDeadOps(*block);
-    for (AddOp op : llvm::to_vector(block->getOps<AddOp>()))
+    eraseDeadOps(block);
+    for (AddOp op : llvm::to_vector(block.getOps<AddOp>()))
       foldIntoMatmul(rewriter, op);
-    eraseDeadOps(*block);
-  }
+    eraseDeadOps(block);
+  });
 }

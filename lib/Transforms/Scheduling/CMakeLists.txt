@@ -10,6 +10,6 @@ add_hlogpu_library(HloGpuScheduling
   HloGpuSchedulingPassIncGen
 
   LINK_LIBS
-  HloGpuAnalysis
   HloGpuRuntime
+  HloGpuTransformUtils
   )

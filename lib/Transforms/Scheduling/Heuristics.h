@@ -7,7 +7,7 @@
 #ifndef HLOGPU_LIB_TRANSFORMS_SCHEDULING_HEURISTICS_H
 #define HLOGPU_LIB_TRANSFORMS_SCHEDULING_HEURISTICS_H
 
-#include "HloGpu/Analysis/StepGraph.h"
+#include "HloGpu/Analysis/Memory/StepGraph.h"
 
 namespace mlir::hlogpu {
 
@@ -16,8 +16,9 @@ namespace mlir::hlogpu {
 SmallVector<StepOrder> getHeuristicOrders(const StepGraph &graph);
 
 /// Returns `graph` with more dependences: a step that is best done in place, or
-/// in the home of a returned value, waits for all who read what is there. Where
-/// such waits would form a cycle, some are left out and a copy is unavoidable.
+/// in the output of a returned value, waits for all who read what is there.
+/// Where such waits would form a cycle, some are left out and a copy is
+/// unavoidable.
 StepGraph orderReadsBeforeUpdates(StepGraph graph);
 
 } // namespace mlir::hlogpu

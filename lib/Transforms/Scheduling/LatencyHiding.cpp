@@ -13,8 +13,8 @@
 
 #include "LatencyHiding.h"
 
-#include "HloGpu/Analysis/CostModel.h"
-#include "HloGpu/Analysis/Overlap.h"
+#include "HloGpu/Kernels/CostModel.h"
+#include "HloGpu/Kernels/Overlap.h"
 
 #include <deque>
 #include <queue>

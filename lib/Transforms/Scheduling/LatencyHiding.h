@@ -7,7 +7,7 @@
 #ifndef HLOGPU_LIB_TRANSFORMS_SCHEDULING_LATENCYHIDING_H
 #define HLOGPU_LIB_TRANSFORMS_SCHEDULING_LATENCYHIDING_H
 
-#include "HloGpu/Analysis/Chip.h"
+#include "HloGpu/Kernels/Chip.h"
 #include "Search.h"
 
 namespace mlir::hlogpu {

@@ -5,8 +5,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "Heuristics.h"
-#include "HloGpu/Analysis/Lifetimes.h"
+#include "HloGpu/Analysis/Memory/Lifetimes.h"
+#include "HloGpu/Dialect/Effects.h"
+#include "HloGpu/Dialect/Patterns.h"
 #include "HloGpu/Dialect/Program.h"
+#include "HloGpu/Kernels/Chip.h"
 #include "HloGpu/Transforms/Scheduling/Passes.h"
 #include "LatencyHiding.h"
 #include "mlir/IR/Remarks.h"
@@ -80,13 +83,14 @@ Schedule SchedulePass::choose(const StepGraph &graph, Location loc,
 /// Returns inner blocks first, since their memory counts in the outer ones.
 SmallVector<Block *> SchedulePass::getBlocksToSchedule() {
   SmallVector<Block *> blocks;
-  HloGpuDialect::ArenaBytesAttrHelper arenaBytes(&getContext());
-  for (auto function : getOperation().getOps<func::FuncOp>()) {
-    if (arenaBytes.isAttrPresent(function) || !function.getBody().hasOneBlock())
-      remark::missed(function.getLoc(), getRemarkOptions()) << remark::reason(
-          "the function has buffers already, or not exactly one block");
-    else
-      llvm::append_range(blocks, llvm::reverse(getStepBlocks(function)));
+  for (Operation *function : getFunctions(getOperation())) {
+    if (hasBuffers(function)) {
+      remark::missed(function->getLoc(), getRemarkOptions())
+          << remark::reason("the function has buffers already");
+      continue;
+    }
+    carryInvariants(function);
+    llvm::append_range(blocks, llvm::reverse(getStepBlocks(function)));
   }
   llvm::erase_if(blocks, [](Block *block) {
     return !llvm::hasNItemsOrMore(block->without_terminator(), 2);
@@ -95,11 +99,11 @@ SmallVector<Block *> SchedulePass::getBlocksToSchedule() {
 }
 
 void SchedulePass::runOnOperation() {
-  FailureOr<Chip> target = Chip::lookup(chip, getOperation().getLoc());
+  FailureOr<Chip> target = Chip::resolve(getOperation(), chip);
   if (failed(target))
     return signalPassFailure();
   if (pointerSize < 0 || searchBudget < 0) {
-    emitError(getOperation().getLoc(),
+    emitError(getOperation()->getLoc(),
               "pointer-size and search-budget must not be negative");
     return signalPassFailure();
   }
@@ -114,7 +118,9 @@ void SchedulePass::runOnOperation() {
     Location loc = block->getParent()->getLoc();
     double share = block->getOperations().size() / totalOps;
     Schedule schedule = choose(graph, loc, share * searchBudget, *target);
-    for (StepId step : attachControlEdges(graph, schedule.order))
+    StepOrder order = attachControlEdges(graph, schedule.order);
+    numReorderedBlocks += !llvm::is_sorted(order);
+    for (StepId step : order)
       graph.getSteps()[step].op->moveBefore(block->getTerminator());
     remark::analysis(loc, getRemarkOptions())
         << remark::metric("arena_bytes", schedule.arenaBytes)

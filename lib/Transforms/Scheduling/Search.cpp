@@ -14,7 +14,7 @@
 
 #include "Search.h"
 
-#include "HloGpu/Analysis/Lifetimes.h"
+#include "HloGpu/Analysis/Memory/Lifetimes.h"
 
 #include <random>
 
@@ -90,10 +90,10 @@ static int64_t getLeastPeak(const StepGraph &graph) {
     return bytes;
   };
   int64_t all = 0, initial = 0, final = 0;
-  for (const StepGraph::Home &home : graph.getHomes()) {
-    all += home.bytes;
-    initial += home.initial == kNoId ? 0 : home.bytes;
-    final += home.final == kNoId ? 0 : home.bytes;
+  for (const StepGraph::OutputBuffer &output : graph.getOutputs()) {
+    all += output.bytes;
+    initial += output.initial == kNoId ? 0 : output.bytes;
+    final += output.final == kNoId ? 0 : output.bytes;
   }
   int64_t live = std::max(initial, final);
   for (const StepGraph::Step &step : graph.getSteps())
@@ -150,14 +150,14 @@ const Lifetimes::Chain *LocalSearch::drawLiveChain(const Candidate &candidate,
   const Lifetimes::Chain *drawn = nullptr;
   uint64_t total = 0;
   for (const Lifetimes::Chain &chain : candidate.chains) {
-    const Tenure &tenure = chain.tenure;
+    const LiveRange &liveRange = chain.liveRange;
     bool isPermanent =
-        tenure.first == 0 && tenure.last > candidate.order.size();
-    if (time < tenure.first || time > tenure.last || tenure.bytes == 0 ||
-        isPermanent)
+        liveRange.first == 0 && liveRange.last > candidate.order.size();
+    if (time < liveRange.first || time > liveRange.last ||
+        liveRange.bytes == 0 || isPermanent)
       continue;
-    total += tenure.bytes;
-    if (random() % total < uint64_t(tenure.bytes))
+    total += liveRange.bytes;
+    if (random() % total < uint64_t(liveRange.bytes))
       drawn = &chain;
   }
   return drawn;
@@ -182,13 +182,13 @@ StepOrder LocalSearch::getNeighbour(const Candidate &candidate) {
   }
 
   // Some moves stop at the peak, and the others go farther.
-  const Tenure &tenure = chain->tenure;
+  const LiveRange &liveRange = chain->liveRange;
   bool farther = draw(2);
-  if (tenure.first != 0 && (tenure.last > size || draw(2))) {
-    unsigned room = std::min(tenure.last, size) - peak;
-    delay(order, tenure.first - 1, peak + (farther ? draw(room) : 0));
+  if (liveRange.first != 0 && (liveRange.last > size || draw(2))) {
+    unsigned room = std::min(liveRange.last, size) - peak;
+    delay(order, liveRange.first - 1, peak + (farther ? draw(room) : 0));
   } else {
-    unsigned room = peak + 2 - std::max(tenure.first, 1u);
+    unsigned room = peak + 2 - std::max(liveRange.first, 1u);
     hasten(order, graph.getStorages()[chain->tail].readers,
            peak - (farther ? draw(room) : 0));
   }

@@ -25,7 +25,7 @@ struct Schedule {
   StepOrder order;
   int64_t copiedBytes = 0;
   int64_t arenaBytes = 0;
-  /// The peak of live bytes, less those of the block's homes.
+  /// The peak of live bytes, less those of the block's outputs.
   int64_t peakBytes = 0;
 };
 

@@ -7,7 +7,7 @@
 #ifndef HLOGPU_LIB_TRANSFORMS_SCHEDULING_TRAVERSAL_H
 #define HLOGPU_LIB_TRANSFORMS_SCHEDULING_TRAVERSAL_H
 
-#include "HloGpu/Analysis/StepGraph.h"
+#include "HloGpu/Analysis/Memory/StepGraph.h"
 
 namespace mlir::hlogpu {
 

@@ -48,10 +48,10 @@ static SmallVector<StepId, 0> findUpdaters(const StepGraph &graph) {
       origins[id] = origins[source.storage];
     }
   }
-  for (const StepGraph::Home &home : graph.getHomes())
-    if (home.initial != kNoId && home.final != kNoId &&
-        storages[home.final].owned && updaters[home.initial] == kNoId)
-      updaters[home.initial] = storages[origins[home.final]].writer;
+  for (const StepGraph::OutputBuffer &output : graph.getOutputs())
+    if (output.initial != kNoId && output.final != kNoId &&
+        storages[output.final].owned && updaters[output.initial] == kNoId)
+      updaters[output.initial] = storages[origins[output.final]].writer;
   return updaters;
 }
 

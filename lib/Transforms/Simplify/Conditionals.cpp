@@ -63,51 +63,6 @@ static void forwardInputs(RewriterBase &rewriter, ConditionalOp op) {
   }
 }
 
-/// Returns the input that every branch returns as `result`, or null.
-static Value getForwardedInput(ConditionalOp op, OpResult result) {
-  auto getInput = [&](Region &branch) {
-    auto argument = dyn_cast<BlockArgument>(
-        getReturnedValues(branch)[result.getResultNumber()]);
-    return argument ? op.getInputs()[argument.getArgNumber()] : Value();
-  };
-  if (!llvm::all_equal(llvm::map_range(op.getBranches(), getInput)))
-    return nullptr;
-  return getInput(op.getBranches().front());
-}
-
-static bool removeDeadInputs(ConditionalOp op) {
-  BitVector dead(op.getInputs().size(), true);
-  for (Region &branch : op.getBranches())
-    for (BlockArgument argument : branch.getArguments())
-      if (!argument.use_empty())
-        dead.reset(argument.getArgNumber());
-  if (dead.none())
-    return false;
-  SmallVector<Value> kept;
-  for (auto [number, input] : llvm::enumerate(op.getInputs()))
-    if (!dead.test(number))
-      kept.push_back(input);
-  op.getInputsMutable().assign(kept);
-  for (Region &branch : op.getBranches())
-    branch.front().eraseArguments(dead);
-  return true;
-}
-
-static bool removeDeadResults(RewriterBase &rewriter, ConditionalOp op) {
-  BitVector dead;
-  for (OpResult result : op.getResults()) {
-    if (Value input = getForwardedInput(op, result))
-      rewriter.replaceAllUsesWith(result, input);
-    dead.push_back(result.use_empty());
-  }
-  if (dead.none())
-    return false;
-  for (Region &branch : op.getBranches())
-    branch.front().getTerminator()->eraseOperands(dead);
-  rewriter.eraseOpResults(op, dead);
-  return true;
-}
-
 bool hlogpu::simplifyConditional(RewriterBase &rewriter,
                                  ConditionalOp conditional) {
   if (Region *branch = getTakenBranch(conditional)) {
@@ -117,6 +72,5 @@ bool hlogpu::simplifyConditional(RewriterBase &rewriter,
   if (convertToSelects(rewriter, conditional))
     return true;
   forwardInputs(rewriter, conditional);
-  bool changed = removeDeadInputs(conditional);
-  return removeDeadResults(rewriter, conditional) || changed;
+  return removeDeadValues(rewriter, conditional);
 }

@@ -10,11 +10,12 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "HloGpu/Dialect/Dimensions.h"
+#include "HloGpu/Dialect/Folding.h"
+#include "HloGpu/Dialect/Matchers.h"
 #include "HloGpu/Dialect/Program.h"
 #include "HloGpu/Transforms/Simplify/Passes.h"
-#include "HloGpu/Transforms/Utils/Dimensions.h"
-#include "HloGpu/Transforms/Utils/Matchers.h"
-#include "ScalarFolding.h"
+#include "HloGpu/Transforms/Utils/Functions.h"
 #include "mlir/IR/Remarks.h"
 
 namespace mlir::hlogpu {
@@ -151,7 +152,7 @@ static void dropFills(WhileOp loop) {
   if (!loop.getTripCount() || *loop.getTripCount() > kMaxTrips)
     return;
   OpBuilder builder(loop);
-  for (OpOperand &init : loop.getInitsMutable()) {
+  for (OpOperand &init : loop.getInputsMutable()) {
     DynamicUpdateSliceOp update = getSoleUpdate(loop, init.getOperandNumber());
     Operation *fill = init.get().getDefiningOp();
     if (!update || !isa_and_present<ConstantOp, BroadcastOp>(fill) ||
@@ -170,7 +171,14 @@ namespace {
 
 struct DropOverwrittenFillsPass
     : hlogpu::impl::DropOverwrittenFillsPassBase<DropOverwrittenFillsPass> {
-  void runOnOperation() override { getOperation().walk(dropFills); }
+  void runOnOperation() override {
+    unsigned before = countOps<UninitializedOp>(getOperation());
+    (void)rewriteFunctions(getOperation(), [](Operation *function) {
+      function->walk(dropFills);
+      return success();
+    });
+    numDroppedFills += countOps<UninitializedOp>(getOperation()) - before;
+  }
 };
 
 } // namespace

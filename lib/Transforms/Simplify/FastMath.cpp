@@ -83,8 +83,8 @@ static LogicalResult expandFloatPower(PowerOp op, PatternRewriter &rewriter) {
 }
 
 void hlogpu::populateFastMathPatterns(RewritePatternSet &patterns) {
-  addElementwisePattern(patterns, dropZeros);
-  addElementwisePattern(patterns, mergeConstants);
-  patterns.add(useReciprocal);
-  patterns.add(expandFloatPower);
+  addElementwiseRewrite(patterns, dropZeros);
+  addElementwiseRewrite(patterns, mergeConstants);
+  addRewrite(patterns, useReciprocal);
+  addRewrite(patterns, expandFloatPower);
 }

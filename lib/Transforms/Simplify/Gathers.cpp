@@ -142,8 +142,8 @@ static LogicalResult scatterOneWindow(ScatterOp op, PatternRewriter &rewriter) {
 }
 
 void hlogpu::populateGatherPatterns(RewritePatternSet &patterns) {
-  patterns.add(gatherBroadcast);
-  patterns.add(gatherElementwise);
-  patterns.add(gatherOneWindow);
-  patterns.add(scatterOneWindow);
+  addRewrite(patterns, gatherBroadcast);
+  addRewrite(patterns, gatherElementwise);
+  addRewrite(patterns, gatherOneWindow);
+  addRewrite(patterns, scatterOneWindow);
 }

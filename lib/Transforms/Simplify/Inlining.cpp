@@ -11,6 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "HloGpu/Dialect/Origin.h"
+#include "HloGpu/Transforms/Utils/Functions.h"
 #include "Rewrites.h"
 #include "mlir/IR/IRMapping.h"
 
@@ -23,11 +24,31 @@ static constexpr int64_t kMaxRegionDepth = 256;
 
 namespace {
 
+/// The functions of a module whose calls are inlined.
+class Callees {
+public:
+  explicit Callees(ModuleOp module) {
+    for (auto function : module.getOps<func::FuncOp>())
+      if (function.getBody().hasOneBlock() &&
+          isa<func::ReturnOp>(function.front().back()) &&
+          isTensorFunction(function))
+        functions[function.getNameAttr()] = function;
+  }
+
+  /// Returns null for a call that stays.
+  func::FuncOp lookup(func::CallOp call) const {
+    return functions.lookup(call.getCalleeAttr().getAttr());
+  }
+
+private:
+  DenseMap<StringAttr, func::FuncOp> functions;
+};
+
 /// Finds what each function will come to with its calls inlined.
 class InliningCheck {
 public:
-  InliningCheck(SymbolTable &symbols, int64_t maxOps)
-      : symbols(symbols), maxOps(maxOps) {}
+  InliningCheck(const Callees &callees, int64_t maxOps)
+      : callees(callees), maxOps(maxOps) {}
 
   /// Reports an error if the calls under `root` cannot be inlined.
   LogicalResult run(func::FuncOp root);
@@ -45,7 +66,7 @@ private:
   /// Counts the last pending call of `caller`, or enters its callee first.
   LogicalResult visitCall(Summary &caller);
 
-  SymbolTable &symbols;
+  const Callees &callees;
   int64_t maxOps;
   DenseMap<Operation *, Summary> summaries;
   SmallVector<func::FuncOp> stack;
@@ -75,9 +96,11 @@ LogicalResult InliningCheck::visitCall(Summary &caller) {
     return emitError(call.getLoc())
            << "cannot inline '" << call.getCallee() << "': ";
   };
-  auto callee = symbols.lookup<func::FuncOp>(call.getCallee());
-  if (!callee || !callee.getBody().hasOneBlock())
-    return fail() << "its body is not one block";
+  func::FuncOp callee = callees.lookup(call);
+  if (!callee) {
+    caller.pending.pop_back();
+    return success();
+  }
   auto known = summaries.find(callee);
   if (known == summaries.end()) {
     enter(callee);
@@ -110,15 +133,23 @@ LogicalResult InliningCheck::run(func::FuncOp root) {
   return success();
 }
 
-static void inlineInto(func::FuncOp root, SymbolTable &symbols) {
+/// Returns the number of calls.
+static unsigned inlineInto(func::FuncOp root, const Callees &callees) {
   SmallVector<func::CallOp> calls;
   auto findCalls = [&](Operation *op) {
-    op->walk([&](func::CallOp call) { calls.push_back(call); });
+    op->walk([&](func::CallOp call) {
+      if (callees.lookup(call))
+        calls.push_back(call);
+    });
   };
   findCalls(root);
-  while (!calls.empty()) {
+  unsigned count = 0;
+  for (; !calls.empty(); ++count) {
     func::CallOp call = calls.pop_back_val();
-    Region &body = symbols.lookup<func::FuncOp>(call.getCallee()).getBody();
+    func::FuncOp callee = callees.lookup(call);
+    dropBuffers(root);
+    dropBuffers(callee);
+    Region &body = callee.getBody();
     IRMapping mapping;
     mapping.map(body.getArguments(), call.getOperands());
     OpBuilder builder(call);
@@ -136,24 +167,46 @@ static void inlineInto(func::FuncOp root, SymbolTable &symbols) {
       result.replaceAllUsesWith(mapping.lookup(returned));
     call.erase();
   }
+  return count;
 }
 
-LogicalResult hlogpu::inlineCalls(ModuleOp module, int64_t maxOps) {
-  SmallVector<func::FuncOp> roots, others;
-  for (auto function : module.getOps<func::FuncOp>())
-    (function.isPublic() || function.getName() == "main" ? roots : others)
-        .push_back(function);
+FailureOr<unsigned> hlogpu::inlineCalls(ModuleOp module, int64_t maxOps) {
+  // What stays in any case, and then what that still refers to.
+  SetVector<Operation *> kept;
+  for (Operation &op : *module.getBody())
+    if (auto function = dyn_cast<func::FuncOp>(op);
+        !function || !function.isPrivate() || function.isExternal() ||
+        function.getName() == "main")
+      kept.insert(&op);
 
   SymbolTable symbols(module);
-  InliningCheck check(symbols, maxOps);
-  for (func::FuncOp root : roots)
-    if (failed(check.run(root)))
-      return failure();
-  for (func::FuncOp root : roots)
-    inlineInto(root, symbols);
-  for (func::FuncOp function : others)
-    function.erase();
-  return success();
+  Callees callees(module);
+  InliningCheck check(callees, maxOps);
+  unsigned count = 0;
+  size_t numOps = module.getBody()->getOperations().size();
+  for (size_t next = 0; next < kept.size(); ++next) {
+    Operation *op = kept[next];
+    if (auto function = dyn_cast<func::FuncOp>(op)) {
+      if (failed(check.run(function)))
+        return failure();
+      count += inlineInto(function, callees);
+    }
+    if (kept.size() == numOps)
+      continue;
+    std::optional<SymbolTable::UseRange> uses = SymbolTable::getSymbolUses(op);
+    if (!uses)
+      kept.insert_range(llvm::make_pointer_range(*module.getBody()));
+    else
+      for (const SymbolTable::SymbolUse &use : *uses)
+        if (Operation *symbol =
+                symbols.lookup(use.getSymbolRef().getRootReference()))
+          kept.insert(symbol);
+  }
+
+  for (Operation &op : llvm::make_early_inc_range(*module.getBody()))
+    if (!kept.contains(&op))
+      op.erase();
+  return count;
 }
 
 void hlogpu::replaceWithRegion(RewriterBase &rewriter, Operation *op,

@@ -81,8 +81,9 @@ static InvariantOps findInvariantOps(WhileOp loop) {
   InvariantOps ops;
   for (Operation &op : loop.getBody().front().without_terminator()) {
     auto isKnown = [&](Value operand) { return heldBytes.contains(operand); };
-    if (!llvm::all_of(op.getOperands(), isKnown) || !isPure(&op) ||
-        isa<AfterOp, OptimizationBarrierOp>(op) || hasControlDependencies(&op))
+    if (!isHloGpuOp(&op) || !llvm::all_of(op.getOperands(), isKnown) ||
+        !isPure(&op) || isa<AfterOp, OptimizationBarrierOp>(op) ||
+        hasControlDependencies(&op))
       continue;
     int64_t inputBytes = 0, resultBytes = 0;
     for (Value operand : op.getOperands())
@@ -98,26 +99,6 @@ static InvariantOps findInvariantOps(WhileOp loop) {
   return ops;
 }
 
-/// Returns a loop like `loop` that also carries `inits`, unchanged.
-static WhileOp addInvariantCarries(RewriterBase &rewriter, WhileOp loop,
-                                   ValueRange inits) {
-  SmallVector<Value> allInits(loop.getInits());
-  llvm::append_range(allInits, inits);
-  auto wider =
-      WhileOp::create(rewriter, loop.getLoc(), ValueRange(allInits).getTypes(),
-                      allInits, loop.getTripCountAttr());
-  for (auto [to, from] : llvm::zip(wider.getRegions(), loop.getRegions())) {
-    to->takeBody(*from);
-    for (Value init : inits)
-      to->addArgument(init.getType(), init.getLoc());
-  }
-  Block &body = wider.getBody().front();
-  body.getTerminator()->insertOperands(
-      loop.getNumResults(), body.getArguments().take_back(inits.size()));
-  rewriter.replaceOp(loop, wider.getResults().drop_back(inits.size()));
-  return wider;
-}
-
 /// Computes invariant values before `loop`, and carries them through. The ops
 /// and the carries that this leaves unused are for others to remove.
 static bool hoistInvariants(RewriterBase &rewriter, WhileOp &loop) {
@@ -130,92 +111,16 @@ static bool hoistInvariants(RewriterBase &rewriter, WhileOp &loop) {
   for (Operation *op : ops.all)
     rewriter.clone(*op, outside);
 
-  SmallVector<Value> hoisted, inits;
+  SmallVector<Value> hoisted;
   for (Operation *op : ops.worthHoisting)
     llvm::append_range(hoisted, op->getResults());
   for (Value value : hoisted)
-    inits.push_back(outside.lookup(value));
-  loop = addInvariantCarries(rewriter, loop, inits);
+    loop.addInvariant(outside.lookup(value));
+  loop = carryInvariants(rewriter, loop);
   rewriter.replaceAllUsesWith(
       hoisted, loop.getBody().getArguments().take_back(hoisted.size()));
   remark::passed(loop.getLoc(), getSimplifyRemarkOptions("Hoisting"))
       << remark::add("hoisted {0} invariant ops", ops.worthHoisting.size());
-  return true;
-}
-
-//===----------------------------------------------------------------------===//
-// Dead carries
-//===----------------------------------------------------------------------===//
-
-namespace {
-
-/// Finds the carries and ops that a loop's used results and effects need.
-class LoopLiveness {
-public:
-  explicit LoopLiveness(WhileOp loop);
-
-  const BitVector &getDeadCarries() const { return deadCarries; }
-  bool isLive(Operation *op) const { return liveOps.contains(op); }
-
-private:
-  void markCarry(unsigned carry);
-  void markOp(Operation *op);
-
-  WhileOp loop;
-  BitVector deadCarries;
-  DenseSet<Operation *> liveOps;
-  SmallVector<Value> pending;
-};
-
-} // namespace
-
-LoopLiveness::LoopLiveness(WhileOp loop)
-    : loop(loop), deadCarries(loop.getNumResults(), true) {
-  for (OpResult result : loop.getResults())
-    if (!result.use_empty())
-      markCarry(result.getResultNumber());
-  markOp(loop.getCondition().front().getTerminator());
-  for (Region *region : loop.getRegions())
-    for (Operation &op : region->front().without_terminator())
-      if (!wouldOpBeTriviallyDead(&op))
-        markOp(&op);
-
-  while (!pending.empty()) {
-    Value value = pending.pop_back_val();
-    if (auto argument = dyn_cast<BlockArgument>(value))
-      markCarry(argument.getArgNumber());
-    else
-      markOp(value.getDefiningOp());
-  }
-}
-
-void LoopLiveness::markCarry(unsigned carry) {
-  if (!deadCarries.test(carry))
-    return;
-  deadCarries.reset(carry);
-  pending.push_back(getReturnedValues(loop.getBody())[carry]);
-}
-
-void LoopLiveness::markOp(Operation *op) {
-  if (liveOps.insert(op).second)
-    llvm::append_range(pending, op->getOperands());
-}
-
-static bool removeDeadCarries(RewriterBase &rewriter, WhileOp loop) {
-  LoopLiveness liveness(loop);
-  const BitVector &dead = liveness.getDeadCarries();
-  if (dead.none())
-    return false;
-  loop.getBody().front().getTerminator()->eraseOperands(dead);
-  for (Region *region : loop.getRegions()) {
-    Block &block = region->front();
-    for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block)))
-      if (!isa<ReturnOp>(op) && !liveness.isLive(&op))
-        rewriter.eraseOp(&op);
-    block.eraseArguments(dead);
-  }
-  loop->eraseOperands(dead);
-  rewriter.eraseOpResults(loop, dead);
   return true;
 }
 
@@ -231,5 +136,5 @@ bool hlogpu::simplifyLoop(RewriterBase &rewriter, WhileOp loop) {
     return true;
   }
   changed |= hoistInvariants(rewriter, loop);
-  return removeDeadCarries(rewriter, loop) || changed;
+  return removeDeadValues(rewriter, loop) || changed;
 }

@@ -208,7 +208,7 @@ static LogicalResult reduceOneHot(ReduceOp op, PatternRewriter &rewriter) {
 }
 
 void hlogpu::populateOneHotPatterns(RewritePatternSet &patterns) {
-  patterns.add(convertScatterToSelect, kFoldingBenefit);
-  addElementwisePattern(patterns, moveIntoOneHot);
-  patterns.add(reduceOneHot);
+  addRewrite(patterns, convertScatterToSelect, kFoldingBenefit);
+  addElementwiseRewrite(patterns, moveIntoOneHot);
+  addRewrite(patterns, reduceOneHot);
 }

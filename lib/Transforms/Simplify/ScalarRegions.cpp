@@ -82,10 +82,10 @@ static LogicalResult dropDeadPayloads(SortOp op, PatternRewriter &rewriter) {
 }
 
 void hlogpu::populateScalarRegionPatterns(RewritePatternSet &patterns) {
-  patterns.add(inlineMap);
-  patterns.add(reduceOneElement);
-  patterns.add(reduceUnitWindow);
-  patterns.add(scanOneElement);
-  patterns.add(sortOneElement);
-  patterns.add(dropDeadPayloads);
+  addRewrite(patterns, inlineMap);
+  addRewrite(patterns, reduceOneElement);
+  addRewrite(patterns, reduceUnitWindow);
+  addRewrite(patterns, scanOneElement);
+  addRewrite(patterns, sortOneElement);
+  addRewrite(patterns, dropDeadPayloads);
 }

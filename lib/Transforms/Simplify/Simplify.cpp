@@ -4,9 +4,12 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "HloGpu/Dialect/Effects.h"
 #include "HloGpu/Transforms/Simplify/Passes.h"
+#include "HloGpu/Transforms/Utils/Functions.h"
 #include "Rewrites.h"
 #include "mlir/IR/Dominance.h"
+#include "mlir/IR/RegionKindInterface.h"
 #include "mlir/Transforms/CSE.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
@@ -21,35 +24,6 @@ using namespace mlir::hlogpu;
 /// Most programs settle in three rounds. The limit keeps the time linear.
 static constexpr int kMaxRounds = 16;
 
-namespace {
-
-class ElementwisePattern : public RewritePattern {
-public:
-  using Rewrite = std::function<LogicalResult(Operation *, PatternRewriter &)>;
-
-  ElementwisePattern(MLIRContext *context, Rewrite rewrite,
-                     PatternBenefit benefit)
-      : RewritePattern(MatchAnyOpTypeTag(), benefit, context),
-        rewrite(std::move(rewrite)) {}
-
-  LogicalResult matchAndRewrite(Operation *op,
-                                PatternRewriter &rewriter) const override {
-    return isElementwise(op) ? rewrite(op, rewriter) : failure();
-  }
-
-private:
-  Rewrite rewrite;
-};
-
-} // namespace
-
-void hlogpu::addElementwisePattern(RewritePatternSet &patterns,
-                                   ElementwisePattern::Rewrite rewrite,
-                                   PatternBenefit benefit) {
-  patterns.add<ElementwisePattern>(patterns.getContext(), std::move(rewrite),
-                                   benefit);
-}
-
 /// Erases the dead ops of `region`, and lists those that patterns may rewrite,
 /// users before their operands.
 static void collectOps(Region &region, SmallVectorImpl<Operation *> &ops) {
@@ -63,38 +37,22 @@ static void collectOps(Region &region, SmallVectorImpl<Operation *> &ops) {
       if (isa<FusionOp, PackOp>(op))
         continue;
       for (Region &nested : op.getRegions())
-        collectOps(nested, ops);
-      if (op.getNumResults() > 0 && !isa<WhileOp, ConditionalOp>(op) &&
-          !hasControlDependencies(&op))
+        if (!mayBeGraphRegion(nested))
+          collectOps(nested, ops);
+      if (isHloGpuOp(&op) && op.getNumResults() > 0 &&
+          !isa<WhileOp, ConditionalOp>(op) && !hasControlDependencies(&op))
         ops.push_back(&op);
     }
   }
 }
 
-/// Where equal members of `pack` were merged, drops the results that repeat.
-static void mergeRepeatedResults(RewriterBase &rewriter, PackOp pack) {
-  Operation *terminator = pack.getBody().front().getTerminator();
-  DenseMap<Value, Value> firstResults;
-  BitVector repeated;
-  for (auto [value, result] :
-       llvm::zip_equal(terminator->getOperands(), pack.getResults())) {
-    auto [first, isNew] = firstResults.try_emplace(value, result);
-    repeated.push_back(!isNew);
-    if (!isNew)
-      rewriter.replaceAllUsesWith(result, first->second);
-  }
-  if (repeated.none())
-    return;
-  terminator->eraseOperands(repeated);
-  rewriter.eraseOpResults(pack, repeated);
-}
-
 /// Rewrites `region` once over, and returns whether that changed it.
-static bool runRound(Region &region, const FrozenRewritePatternSet &patterns) {
+static bool runRound(Region &region, const FrozenRewritePatternSet &patterns,
+                     bool onlyNeeded) {
   IRRewriter rewriter(region.getContext());
   DominanceInfo dominance;
-  eliminateCommonSubExpressions(rewriter, dominance, region.getParentOp());
-  region.walk([&](PackOp pack) { mergeRepeatedResults(rewriter, pack); });
+  if (!onlyNeeded)
+    eliminateCommonSubExpressions(rewriter, dominance, region.getParentOp());
 
   SmallVector<Operation *> ops;
   collectOps(region, ops);
@@ -103,12 +61,15 @@ static bool runRound(Region &region, const FrozenRewritePatternSet &patterns) {
   // back of the list, so operands are simplified before their users.
   (void)applyOpPatternsGreedily(
       ops, patterns,
-      GreedyRewriteConfig().setScope(&region).setStrictness(
-          GreedyRewriteStrictness::ExistingAndNewOps),
+      GreedyRewriteConfig()
+          .setScope(&region)
+          .enableFolding(false)
+          .setStrictness(GreedyRewriteStrictness::ExistingAndNewOps),
       &changed);
 
   region.walk([&](Operation *op) {
-    if (!isa<WhileOp, ConditionalOp>(op) || hasControlDependencies(op))
+    if (onlyNeeded || !isa<WhileOp, ConditionalOp>(op) ||
+        hasControlDependencies(op))
       return;
     auto loop = dyn_cast<WhileOp>(op);
     changed |= loop ? simplifyLoop(rewriter, loop)
@@ -127,13 +88,13 @@ static void dissolveScalarFusions(Region &region) {
   });
 }
 
-void hlogpu::simplifyRegions(ArrayRef<Region *> regions,
-                             const SimplifyPassOptions &options) {
-  if (regions.empty())
-    return;
-  RewritePatternSet patterns(regions.front()->getContext());
+void hlogpu::populateSimplifyPatterns(RewritePatternSet &patterns,
+                                      const SimplifyPassOptions &options) {
   populateEmptyArrayPatterns(patterns);
-  populateConstantFoldingPatterns(patterns, options.maxFoldedElements);
+  populateScalarRegionPatterns(patterns);
+  if (options.onlyNeeded)
+    return;
+  populateFoldingPatterns(patterns, options.maxFoldedElements);
   populateAlgebraPatterns(patterns);
   if (options.fastMath)
     populateFastMathPatterns(patterns);
@@ -141,27 +102,41 @@ void hlogpu::simplifyRegions(ArrayRef<Region *> regions,
   populateSlicePatterns(patterns);
   populateGatherPatterns(patterns);
   populateOneHotPatterns(patterns);
-  populateScalarRegionPatterns(patterns);
+}
+
+void hlogpu::simplifyRegions(ArrayRef<Region *> regions,
+                             const SimplifyPassOptions &options) {
+  if (regions.empty())
+    return;
+  RewritePatternSet patterns(regions.front()->getContext());
+  populateSimplifyPatterns(patterns, options);
   FrozenRewritePatternSet frozen(std::move(patterns));
 
   for (Region *region : regions) {
     dissolveScalarFusions(*region);
     for (int round = 0; round < kMaxRounds; ++round)
-      if (!runRound(*region, frozen))
+      if (!runRound(*region, frozen, options.onlyNeeded))
         break;
   }
 }
 
-static void dissolveUntiledFusions(ModuleOp module) {
-  IRRewriter rewriter(module.getContext());
-  module.walk([&](PackOp pack) {
+/// Returns how many fusions it has dissolved.
+static unsigned dissolveUntiledFusions(Operation *function) {
+  IRRewriter rewriter(function->getContext());
+  function->walk([&](PackOp pack) {
     if (!hasTiledMember(pack))
       replaceWithRegion(rewriter, pack, pack.getBody(), pack.getInputs());
   });
-  module.walk([&](FusionOp fusion) {
-    if (!fusion.getTiling() && !isa<PackOp>(fusion->getParentOp()))
-      replaceWithRegion(rewriter, fusion, fusion.getBody(), fusion.getInputs());
+  unsigned count = 0;
+  function->walk([&](FusionOp fusion) {
+    if (fusion.getTiling() || isa<PackOp>(fusion->getParentOp()))
+      return;
+    remark::passed(fusion.getLoc(), getSimplifyRemarkOptions("Dissolved"))
+        << "the fusion is dissolved, to be fused anew; hlogpu-lower keeps it";
+    replaceWithRegion(rewriter, fusion, fusion.getBody(), fusion.getInputs());
+    ++count;
   });
+  return count;
 }
 
 namespace {
@@ -170,16 +145,24 @@ struct SimplifyPass : hlogpu::impl::SimplifyPassBase<SimplifyPass> {
   using Base::Base;
 
   void runOnOperation() override {
-    ModuleOp module = getOperation();
-    if (failed(inlineCalls(module, maxInlinedOps)))
+    WalkResult inlining = getOperation()->walk([&](ModuleOp module) {
+      FailureOr<unsigned> count = inlineCalls(module, maxInlinedOps);
+      numInlinedCalls += count.value_or(0);
+      return WalkResult(LogicalResult(count));
+    });
+    if (inlining.wasInterrupted())
       return signalPassFailure();
-    if (dissolveFusions)
-      dissolveUntiledFusions(module);
-    SmallVector<Region *> bodies;
-    for (auto function : module.getOps<func::FuncOp>())
-      bodies.push_back(&function.getBody());
-    simplifyRegions(
-        bodies, {.fastMath = fastMath, .maxFoldedElements = maxFoldedElements});
+
+    (void)rewriteFunctions(getOperation(), [&](Operation *function) {
+      if (dissolveFusions)
+        numDissolvedFusions += dissolveUntiledFusions(function);
+      if (isTensorFunction(function))
+        simplifyRegions(&function->getRegion(0),
+                        {.fastMath = fastMath,
+                         .onlyNeeded = onlyNeeded,
+                         .maxFoldedElements = maxFoldedElements});
+      return success();
+    });
   }
 };
 

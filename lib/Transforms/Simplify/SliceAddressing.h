@@ -7,7 +7,7 @@
 #ifndef HLOGPU_LIB_TRANSFORMS_SIMPLIFY_SLICEADDRESSING_H
 #define HLOGPU_LIB_TRANSFORMS_SIMPLIFY_SLICEADDRESSING_H
 
-#include "HloGpu/Transforms/Utils/ArrayBuilder.h"
+#include "HloGpu/Dialect/ArrayBuilder.h"
 
 namespace mlir::hlogpu {
 

@@ -191,14 +191,14 @@ static LogicalResult dropOverwrittenTarget(DynamicUpdateSliceOp op,
 }
 
 void hlogpu::populateSlicePatterns(RewritePatternSet &patterns) {
-  patterns.add(sliceSlice);
-  patterns.add(sliceBroadcast);
-  patterns.add(slicePad);
-  patterns.add(flattenConcatenates);
-  patterns.add(sliceConcatenate);
-  patterns.add(convertCropToSlice);
-  patterns.add(mergePads);
-  patterns.add(useConstantStarts);
-  patterns.add(readBackUpdate);
-  patterns.add(dropOverwrittenTarget);
+  addRewrite(patterns, sliceSlice);
+  addRewrite(patterns, sliceBroadcast);
+  addRewrite(patterns, slicePad);
+  addRewrite(patterns, flattenConcatenates);
+  addRewrite(patterns, sliceConcatenate);
+  addRewrite(patterns, convertCropToSlice);
+  addRewrite(patterns, mergePads);
+  addRewrite(patterns, useConstantStarts);
+  addRewrite(patterns, readBackUpdate);
+  addRewrite(patterns, dropOverwrittenTarget);
 }

@@ -1,4 +1,7 @@
 add_hlogpu_library(HloGpuSplitting
+  SplitReductions.cpp
+  SplitScans.cpp
+  SplitSorts.cpp
   SplitTuples.cpp
   SplitVariadic.cpp
 
@@ -6,6 +9,5 @@ add_hlogpu_library(HloGpuSplitting
   HloGpuSplittingPassIncGen
 
   LINK_LIBS
-  HloGpuAnalysis
   HloGpuTransformUtils
   )

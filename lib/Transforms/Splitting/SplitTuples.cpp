@@ -10,10 +10,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "SplitTuples.h"
+#include "HloGpu/Transforms/Splitting/Patterns.h"
 
+#include "HloGpu/Dialect/Matchers.h"
 #include "HloGpu/Dialect/Program.h"
-#include "HloGpu/Transforms/Utils/Matchers.h"
 #include "HloGpu/Transforms/Utils/Remarks.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Remarks.h"

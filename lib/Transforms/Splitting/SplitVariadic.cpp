@@ -4,11 +4,12 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "HloGpu/Analysis/Chip.h"
 #include "HloGpu/Dialect/HloGpuOps.h"
+#include "HloGpu/Kernels/Chip.h"
 #include "HloGpu/Transforms/Splitting/Passes.h"
+#include "HloGpu/Transforms/Splitting/Patterns.h"
+#include "HloGpu/Transforms/Utils/Functions.h"
 #include "HloGpu/Transforms/Utils/Remarks.h"
-#include "SplitTuples.h"
 #include "mlir/IR/Remarks.h"
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
 
@@ -96,19 +97,26 @@ struct SplitVariadicPass
     if (failed(limit))
       return signalPassFailure();
     if (maxInputs < 1) {
-      emitError(getOperation().getLoc(), "max-inputs must be positive, not ")
+      emitError(getOperation()->getLoc(), "max-inputs must be positive, not ")
           << maxInputs.getValue();
       return signalPassFailure();
     }
     RewritePatternSet patterns(&getContext());
     populateSplitTuplePatterns(patterns, maxInputs);
-    patterns.add<SplitConcatenate>(&getContext(), *limit, countDistinct);
-    walkAndApplyPatterns(getOperation(), std::move(patterns));
+    populateSplitConcatenatePatterns(patterns, *limit, countDistinct);
+    FrozenRewritePatternSet frozen(std::move(patterns));
+    auto count = countOps<ConcatenateOp, ReduceOp, ScatterOp, SortOp>;
+    (void)rewriteFunctions(getOperation(), [&](Operation *function) {
+      unsigned before = count(function);
+      walkAndApplyPatterns(function, frozen);
+      numAddedOps += count(function) - before;
+      return success();
+    });
   }
 
   FailureOr<int64_t> getLimit() {
-    Location loc = getOperation().getLoc();
-    if (chip.empty()) {
+    Location loc = getOperation()->getLoc();
+    if (chip.empty() && !fitChip) {
       if (maxOperands < 2)
         return emitError(loc, "max-operands must be at least 2, not ")
                << maxOperands.getValue();
@@ -116,7 +124,7 @@ struct SplitVariadicPass
     }
     // The result, and the kernel's few scalars, need room too.
     constexpr int64_t kPointerBytes = 8, kOtherArguments = 8;
-    FailureOr<Chip> target = Chip::lookup(chip, loc);
+    FailureOr<Chip> target = Chip::resolve(getOperation(), chip);
     if (failed(target))
       return failure();
     return target->argumentBytes / kPointerBytes - kOtherArguments;
@@ -124,3 +132,10 @@ struct SplitVariadicPass
 };
 
 } // namespace
+
+void hlogpu::populateSplitConcatenatePatterns(RewritePatternSet &patterns,
+                                              size_t maxOperands,
+                                              bool countDistinct) {
+  patterns.add<SplitConcatenate>(patterns.getContext(), maxOperands,
+                                 countDistinct);
+}

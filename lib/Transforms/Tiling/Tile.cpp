@@ -4,10 +4,12 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "HloGpu/Analysis/CostModel.h"
-#include "HloGpu/Analysis/Hardware.h"
-#include "HloGpu/Analysis/Tiling.h"
 #include "HloGpu/Dialect/Program.h"
+#include "HloGpu/Kernels/Chip.h"
+#include "HloGpu/Kernels/CostModel.h"
+#include "HloGpu/Kernels/Hardware.h"
+#include "HloGpu/Kernels/Loop/Loop.h"
+#include "HloGpu/Kernels/Tiling.h"
 #include "HloGpu/Transforms/Tiling/Passes.h"
 
 namespace mlir::hlogpu {
@@ -19,8 +21,7 @@ using namespace mlir;
 using namespace mlir::hlogpu;
 
 static LogicalResult tile(FusionOp fusion, const Chip &chip) {
-  if (fusion.getTiling() || hasNoElements(fusion))
-    return success();
+
   FailureOr<KernelShape> shape = getKernelShape(fusion);
   if (failed(shape))
     return failure();
@@ -29,46 +30,25 @@ static LogicalResult tile(FusionOp fusion, const Chip &chip) {
   return success();
 }
 
-/// Gives a pack of tiny loops smaller blocks, in which no warp is always idle.
-static void shrinkBlocks(PackOp pack) {
-  auto members = pack.getBody().getOps<FusionOp>();
-  int64_t threads = kWarpSize;
-  for (FusionOp member : members) {
-    TilingAttr tiling = member.getTilingAttr();
-    if (!tiling || tiling.getFamily() != KernelFamily::Loop)
-      return;
-    for (Value result : member.getResults()) {
-      int64_t count = getNumElements(result), vector = tiling.getVector();
-      threads = std::max<int64_t>(
-          threads, llvm::PowerOf2Ceil(count / vector + count % vector));
-    }
-    if (threads >= tiling.getThreads())
-      return;
-  }
-  for (FusionOp member : members) {
-    TilingAttr tiling = member.getTilingAttr();
-    member.setTilingAttr(TilingAttr::get(
-        pack.getContext(), KernelFamily::Loop, threads, tiling.getVector(),
-        tiling.getWidth(), tiling.getUnroll()));
-  }
-}
-
 namespace {
 
 struct TilePass : hlogpu::impl::TilePassBase<TilePass> {
   using Base::Base;
 
   void runOnOperation() override {
-    FailureOr<Chip> target = Chip::lookup(chip, getOperation().getLoc());
+    FailureOr<Chip> target = Chip::resolve(getOperation(), chip);
     if (failed(target))
       return signalPassFailure();
     SmallVector<PackOp> undecided;
-    getOperation().walk([&](PackOp pack) {
+    getOperation()->walk([&](PackOp pack) {
       if (!hasTiledMember(pack))
         undecided.push_back(pack);
     });
     WalkResult result =
-        getOperation().walk<WalkOrder::PreOrder>([&](FusionOp fusion) {
+        getOperation()->walk<WalkOrder::PreOrder>([&](FusionOp fusion) {
+          if (!needsTiling(fusion))
+            return WalkResult::skip();
+          ++numTiledFusions;
           return failed(tile(fusion, *target)) ? WalkResult::interrupt()
                                                : WalkResult::skip();
         });

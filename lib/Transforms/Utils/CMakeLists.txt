@@ -1,10 +1,7 @@
 add_hlogpu_library(HloGpuTransformUtils
-  ArrayBuilder.cpp
-  Convolution.cpp
-  Dimensions.cpp
-  DotShape.cpp
-  Matchers.cpp
+  Functions.cpp
+  Outlining.cpp
 
   LINK_LIBS
-  HloGpuDialect
+  HloGpuAnalysis
   )

@@ -1,5 +1,5 @@
 // Valid code that LLVM's NVPTX back end or `ptxas` would get wrong. The host
-// device runs neither, so only the PTX shows it.
+// device does not run `ptxas`, so the tests read the PTX.
 
 // RUN: split-file %s %t
 // DEFINE: %{ptx} = hlogpu-opt --convert-hlogpu-to-gpu --hlogpu-kernels-to-nvvm \
@@ -81,14 +81,16 @@ func.func @main(%x: tensor<f32>, %y: tensor<f16>) {
 !wide = tensor<8xf32>
 !narrow = tensor<8xbf16>
 func.func @main(%x: !wide, %y: !wide) {
-  %sum = hlogpu.fusion (%x, %y) : (!wide, !wide) -> !narrow {
+  %sum = hlogpu.fusion (%x, %y) tiling <loop, threads = 256, vector = 8>
+      : (!wide, !wide) -> !narrow {
   ^bb0(%a: !wide, %b: !wide):
     %c = hlogpu.multiply %a, %b : !wide
     %d = hlogpu.add %c, %b : !wide
     %e = hlogpu.convert %d : !wide to !narrow
     hlogpu.return %e : !narrow
   }
-  %product = hlogpu.fusion (%x, %y) : (!wide, !wide) -> !narrow {
+  %product = hlogpu.fusion (%x, %y) tiling <loop, threads = 256, vector = 8>
+      : (!wide, !wide) -> !narrow {
   ^bb0(%a: !wide, %b: !wide):
     %c = hlogpu.multiply %a, %b : !wide
     %d = hlogpu.convert %c : !wide to !narrow

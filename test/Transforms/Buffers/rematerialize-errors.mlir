@@ -33,6 +33,6 @@ func.func @fixed(%x: tensor<64xf32>) {
 // -----
 
 // expected-error @+1 {{has buffers already; recompute before assigning them}}
-func.func @assigned() attributes {hlogpu.arena_bytes = 0} {
+func.func @assigned() attributes {hlogpu.arena_bytes = 1024} {
   return
 }

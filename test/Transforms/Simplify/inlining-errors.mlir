@@ -19,16 +19,6 @@ func.func @main() {
 
 // -----
 
-func.func private @elsewhere()
-
-func.func @main() {
-  // expected-error @+1 {{cannot inline 'elsewhere': its body is not one block}}
-  call @elsewhere() : () -> ()
-  return
-}
-
-// -----
-
 func.func private @once() {
   return
 }

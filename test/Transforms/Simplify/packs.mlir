@@ -1,10 +1,9 @@
 // RUN: hlogpu-test-pass %s --hlogpu-simplify | FileCheck %s
 
-// Equal members are merged, and a pack returns each value once.
-// CHECK: %[[PACK:.*]] = hlogpu.pack
-// CHECK-COUNT-1: hlogpu.fusion
-// CHECK-NOT: hlogpu.fusion
-// CHECK: return %[[PACK]], %[[PACK]] :
+// A pack returns each value once, so equal members are not merged.
+// CHECK: %[[PACK:.*]]:2 = hlogpu.pack
+// CHECK-COUNT-2: hlogpu.fusion
+// CHECK: return %[[PACK]]#0, %[[PACK]]#1 :
 func.func @main(%x: tensor<4xf32>) -> (tensor<4xf32>, tensor<4xf32>) {
   %pack:2 = hlogpu.pack (%x) : (tensor<4xf32>) -> (tensor<4xf32>, tensor<4xf32>) {
   ^bb0(%y: tensor<4xf32>):

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "HloGpu/Analysis/IndexSpace.h"
+#include "HloGpu/Analysis/Indexing/IndexSpace.h"
 
 #include "gtest/gtest.h"
 

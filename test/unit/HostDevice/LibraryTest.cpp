@@ -17,7 +17,7 @@ namespace {
 class LibraryTest : public testing::Test, public Harness {
 protected:
   /// [1 2 3; 4 5 6] times [1 0; 0 1; 1 1].
-  MatmulStep makeProduct() {
+  MatmulCall makeProduct() {
     return {.m = 2,
             .n = 2,
             .k = 3,
@@ -42,7 +42,7 @@ protected:
 };
 
 TEST_F(LibraryTest, MatmulAddsABiasAndAnAccumulatorInPlace) {
-  MatmulStep step = makeProduct();
+  MatmulCall step = makeProduct();
   step.bias = upload<float>({10, 20});
   step.addend = step.result.buffer = upload<float>({100, 200, 300, 400});
   EXPECT_TRUE(succeeds(run(step)));
@@ -56,7 +56,7 @@ TEST_F(LibraryTest, MatmulFollowsStrides) {
   const int m = 19, n = 260, k = 110;
   auto lhs = tabulate<double>(2 * k * 20, [](int i) { return i % 7; });
   auto rhs = tabulate<double>(k * n, [](int i) { return i % 11 - 5; });
-  MatmulStep step = {.batch = 2,
+  MatmulCall step = {.batch = 2,
                      .m = m,
                      .n = n,
                      .k = k,
@@ -76,7 +76,7 @@ TEST_F(LibraryTest, MatmulFollowsStrides) {
 }
 
 TEST_F(LibraryTest, MatmulIgnoresTheStrideOfASingleRow) {
-  MatmulStep step = makeProduct();
+  MatmulCall step = makeProduct();
   step.m = 1;
   step.lhs.leadingStride = step.result.leadingStride = 0;
   EXPECT_TRUE(succeeds(run(step)));
@@ -86,7 +86,7 @@ TEST_F(LibraryTest, MatmulIgnoresTheStrideOfASingleRow) {
 
 TEST_F(LibraryTest, MatmulRoundsNarrowFloatsOnce) {
   // 256 + 1 + 1 is a bfloat, but 256 + 1 is not.
-  MatmulStep step = {.m = 1,
+  MatmulCall step = {.m = 1,
                      .n = 1,
                      .k = 3,
                      .operandType = ElementType::BF16,
@@ -101,7 +101,7 @@ TEST_F(LibraryTest, MatmulRoundsNarrowFloatsOnce) {
 
 TEST_F(LibraryTest, MatmulRefusesWrongDescriptors) {
   auto changed = [&](auto change) {
-    MatmulStep step = makeProduct();
+    MatmulCall step = makeProduct();
     change(step);
     return run(step);
   };
@@ -123,8 +123,8 @@ TEST_F(LibraryTest, FftEqualsTheDefinitionAtAnyLength) {
     int rows = lengths[0], columns = lengths[1], size = rows * columns;
     std::vector<Complex> x = makeValues(2 * size);
     for (int sign : {-1, 1}) {
-      FftStep step = {sign < 0 ? FftStep::Kind::Forward
-                               : FftStep::Kind::Inverse,
+      FftCall step = {sign < 0 ? FftCall::Kind::Forward
+                               : FftCall::Kind::Inverse,
                       /*doublePrecision=*/true,
                       /*batch=*/2,
                       lengths,
@@ -154,7 +154,7 @@ TEST_F(LibraryTest, RealFftHasHalfTheSpectrumAndAnInverse) {
     auto x =
         tabulate<double>(3 * length, [](int i) { return std::sin(i * i); });
     Buffer full = allocate(x.size() * 16), half = allocate(3 * stored * 16);
-    FftStep step = {FftStep::Kind::Forward,
+    FftCall step = {FftCall::Kind::Forward,
                     /*doublePrecision=*/true,
                     /*batch=*/1,
                     {3, length},
@@ -163,7 +163,7 @@ TEST_F(LibraryTest, RealFftHasHalfTheSpectrumAndAnInverse) {
     EXPECT_TRUE(succeeds(run(step)));
     std::vector<Complex> spectrum = download<Complex>(full);
 
-    step.kind = FftStep::Kind::RealForward;
+    step.kind = FftCall::Kind::RealForward;
     step.source = upload(x);
     step.target = half;
     EXPECT_TRUE(succeeds(run(step)));
@@ -171,7 +171,7 @@ TEST_F(LibraryTest, RealFftHasHalfTheSpectrumAndAnInverse) {
                  return spectrum[i / stored * length + i % stored];
                }));
 
-    step.kind = FftStep::Kind::RealInverse;
+    step.kind = FftCall::Kind::RealInverse;
     std::swap(step.source, step.target);
     EXPECT_TRUE(succeeds(run(step)));
     expectNear(step.target, tabulate<double>(x.size(), [&](int i) {
@@ -184,11 +184,11 @@ TEST_F(LibraryTest, RealFftHasHalfTheSpectrumAndAnInverse) {
 }
 
 TEST_F(LibraryTest, TriangularSolveInvertsEachKindOfProduct) {
-  using Transpose = TriangularSolveStep::Transpose;
+  using Transpose = TriangularSolveCall::Transpose;
   const int m = 3, n = 4;
   std::vector<Complex> x = makeValues(m * n);
   for (int kind = 0; kind < 24; ++kind) {
-    TriangularSolveStep step = {ElementType::C128,
+    TriangularSolveCall step = {ElementType::C128,
                                 /*batch=*/1,
                                 m,
                                 n,
@@ -222,7 +222,7 @@ TEST_F(LibraryTest, TriangularSolveInvertsEachKindOfProduct) {
 TEST_F(LibraryTest, CholeskyFactorsEitherTriangleAndReportsFailure) {
   for (bool lower : {true, false}) {
     // The second matrix is not positive definite.
-    CholeskyStep step = {ElementType::C128,
+    CholeskyCall step = {ElementType::C128,
                          /*batch=*/2,
                          /*n=*/2,
                          lower,

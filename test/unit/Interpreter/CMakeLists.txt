@@ -7,5 +7,6 @@ add_hlogpu_unittest(Interpreter
   LinearAlgebraTest.cpp
 
   LINK_LIBS
+  HloGpuArrays
   HloGpuInterpreter
   )

@@ -7,7 +7,7 @@
 #ifndef HLOGPU_INTERPRETERTEST_H
 #define HLOGPU_INTERPRETERTEST_H
 
-#include "HloGpu/Runtime/Compare.h"
+#include "HloGpu/Arrays/Compare.h"
 #include "HloGpu/Runtime/CustomCall.h"
 #include "mlir/IR/MLIRContext.h"
 

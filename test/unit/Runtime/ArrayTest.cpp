@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "HloGpu/Runtime/Compare.h"
-#include "HloGpu/Runtime/Npy.h"
-#include "HloGpu/Runtime/RandomInputs.h"
+#include "HloGpu/Arrays/Compare.h"
+#include "HloGpu/Arrays/Npy.h"
+#include "HloGpu/Arrays/RandomInputs.h"
 #include "Programs.h"
 
 #include <cmath>

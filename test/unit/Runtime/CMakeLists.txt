@@ -16,7 +16,7 @@ add_hlogpu_unittest(Runtime
   HloGpuTestCustomCalls
 
   LINK_LIBS
-  HloGpuRuntime
+  HloGpuArrays
   HloGpuStandIn
   )
 target_precompile_headers(RuntimeTests PRIVATE <gtest/gtest.h>)

@@ -171,8 +171,8 @@ SAME_VALUE(Blas::lower, CUBLAS_FILL_MODE_LOWER);
 SAME_VALUE(Blas::upper, CUBLAS_FILL_MODE_UPPER);
 SAME_VALUE(Blas::left, CUBLAS_SIDE_LEFT);
 SAME_VALUE(Blas::right, CUBLAS_SIDE_RIGHT);
-SAME_VALUE(TriangularSolveStep::Transpose::Transpose, CUBLAS_OP_T);
-SAME_VALUE(TriangularSolveStep::Transpose::Adjoint, CUBLAS_OP_C);
+SAME_VALUE(TriangularSolveCall::Transpose::Transpose, CUBLAS_OP_T);
+SAME_VALUE(TriangularSolveCall::Transpose::Adjoint, CUBLAS_OP_C);
 SAME_VALUE(true, CUBLAS_DIAG_UNIT);
 
 SAME_CALL(Solver::create, cusolverDnCreate);

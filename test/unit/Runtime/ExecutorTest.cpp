@@ -307,9 +307,9 @@ TEST_F(Executor, SkipsEmptyWork) {
   program.add(CopyStep{in, out});
   program.add(CopyStep{program.addConstant(f32({})), Buffer()});
   program.add(LaunchStep{.blocks = 0});
-  program.add(MatmulStep{.lhs = {in}, .rhs = {in}, .result = {out}});
-  program.add(FftStep{.batch = 0, .lengths = {4}, .source = in, .target = out});
-  program.add(TriangularSolveStep{.a = in, .b = out});
+  program.add(MatmulCall{.lhs = {in}, .rhs = {in}, .result = {out}});
+  program.add(FftCall{.batch = 0, .lengths = {4}, .source = in, .target = out});
+  program.add(TriangularSolveCall{.a = in, .b = out});
   EXPECT_EQ(run<float>(program), Floats());
   EXPECT_EQ(countCalls("cuMem") + countCalls("cuLaunch"), 0u);
 }

@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "HloGpu/Runtime/File.h"
-#include "HloGpu/Runtime/ArrayFiles.h"
-#include "HloGpu/Runtime/Compare.h"
+#include "HloGpu/Arrays/ArrayFiles.h"
+#include "HloGpu/Arrays/Compare.h"
 #include "Programs.h"
 
 #include <csignal>

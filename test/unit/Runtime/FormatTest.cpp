@@ -31,8 +31,13 @@ std::string reseal(std::string bytes) {
 template <typename Action>
 Action &getFirst(Program &program) {
   for (Step &step : program.steps)
-    if (auto *action = std::get_if<Action>(&step.action))
+    if constexpr (LibraryCall<Action>) {
+      if (auto *call =
+              std::get_if<Action>(std::get_if<LibraryStep>(&step.action)))
+        return *call;
+    } else if (auto *action = std::get_if<Action>(&step.action)) {
       return *action;
+    }
   std::abort();
 }
 
@@ -54,6 +59,12 @@ TEST(Format, OpensVersion1) {
   Result<Executable> executable = deserialize(*stored);
   ASSERT_EQ(describe(executable), "ok");
   EXPECT_TRUE(serialize(*executable) == serialize(makeSample()));
+}
+
+TEST(Format, RefusesARoutineThatItLacks) {
+  std::string bytes = serialize(makeSample());
+  bytes[bytes.rfind(CholeskyCall::name)] = 'k';
+  EXPECT_TRUE(failsWith(deserialize(reseal(bytes)), "use a newer HloGpu"));
 }
 
 TEST(Format, KeepsTheKernelsPtx) {
@@ -145,23 +156,23 @@ TEST(Validation, ChecksBuffersAndLaunches) {
 }
 
 TEST(Validation, ChecksLibraryCalls) {
-  EXPECT_INVALID(getFirst<MatmulStep>(p).k = -1, "impossible shape");
-  EXPECT_INVALID(getFirst<MatmulStep>(p).lhs.leadingStride = 3,
+  EXPECT_INVALID(getFirst<MatmulCall>(p).k = -1, "impossible shape");
+  EXPECT_INVALID(getFirst<MatmulCall>(p).lhs.leadingStride = 3,
                  "leaves its buf");
-  EXPECT_INVALID(getFirst<MatmulStep>(p).rhs.leadingStride = 1, "overlap");
-  EXPECT_INVALID(getFirst<MatmulStep>(p).result.columnMajor = true,
+  EXPECT_INVALID(getFirst<MatmulCall>(p).rhs.leadingStride = 1, "overlap");
+  EXPECT_INVALID(getFirst<MatmulCall>(p).result.columnMajor = true,
                  "column-maj");
-  EXPECT_INVALID(getFirst<MatmulStep>(p).batch = 0, "empty product");
-  EXPECT_INVALID(getFirst<MatmulStep>(p).lhs = getFirst<MatmulStep>(p).result,
+  EXPECT_INVALID(getFirst<MatmulCall>(p).batch = 0, "empty product");
+  EXPECT_INVALID(getFirst<MatmulCall>(p).lhs = getFirst<MatmulCall>(p).result,
                  "overwrites one of its factors");
-  EXPECT_INVALID(getFirst<MatmulStep>(p).bias->size = 4, "cannot be f32[2]");
-  EXPECT_INVALID(getFirst<MatmulStep>(p).addend = Buffer(),
+  EXPECT_INVALID(getFirst<MatmulCall>(p).bias->size = 4, "cannot be f32[2]");
+  EXPECT_INVALID(getFirst<MatmulCall>(p).addend = Buffer(),
                  "leaves its buffer");
-  EXPECT_INVALID(getFirst<FftStep>(p).lengths.clear(), "one to three");
-  EXPECT_INVALID(getFirst<FftStep>(p).target.size = 16, "cannot be c64[1,3]");
-  EXPECT_INVALID(getFirst<TriangularSolveStep>(p).n = 2,
+  EXPECT_INVALID(getFirst<FftCall>(p).lengths.clear(), "one to three");
+  EXPECT_INVALID(getFirst<FftCall>(p).target.size = 16, "cannot be c64[1,3]");
+  EXPECT_INVALID(getFirst<TriangularSolveCall>(p).n = 2,
                  "cannot be f32[4,1,2]");
-  EXPECT_INVALID(getFirst<CholeskyStep>(p).type = ElementType::S32,
+  EXPECT_INVALID(getFirst<CholeskyCall>(p).type = ElementType::S32,
                  "unsupported");
   EXPECT_INVALID(getFirst<CustomCallStep>(p).operands[0].type.shape = {2},
                  "cannot be s32[2]");

@@ -9,7 +9,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "HloGpu/Runtime/Compare.h"
+#include "HloGpu/Arrays/Compare.h"
 #include "StandInTest.h"
 
 #include <complex>
@@ -35,7 +35,7 @@ std::string compare(const Complexes &got, const Complexes &want) {
 Program makeProduct(bool lhsColumnMajor, bool rhsColumnMajor) {
   Program program;
   program.workspaceBytes = 4096;
-  MatmulStep step{.m = 2, .n = 4, .k = 3};
+  MatmulCall step{.m = 2, .n = 4, .k = 3};
   step.lhs =
       lhsColumnMajor
           ? Matrix{program.addParameter(f32({1, 4, 2, 5, 3, 6})), 0, 2, true}
@@ -49,8 +49,9 @@ Program makeProduct(bool lhsColumnMajor, bool rhsColumnMajor) {
   return program;
 }
 
-MatmulStep &getProduct(Program &program) {
-  return std::get<MatmulStep>(program.steps.back().action);
+MatmulCall &getProduct(Program &program) {
+  return std::get<MatmulCall>(
+      std::get<LibraryStep>(program.steps.back().action));
 }
 
 TEST_F(Library, MultipliesInEveryLayout) {
@@ -63,7 +64,7 @@ TEST_F(Library, MultipliesInEveryLayout) {
 
 TEST_F(Library, AddsABiasToEachRowAndAnAddend) {
   Program program = makeProduct(false, false);
-  MatmulStep &step = getProduct(program);
+  MatmulCall &step = getProduct(program);
   step.bias = program.addConstant(f32({10, 20, 30, 40}));
   step.allowTf32 = true;
   EXPECT_EQ(run<float>(program), (Floats{14, 25, 35, 47, 20, 31, 44, 56}));
@@ -83,7 +84,7 @@ TEST_F(Library, PlansOnceForEachAlignmentAndRebindsTheBias) {
   second.offset = 4;
   for (auto [factor, bias] : {std::pair(first, 10.f), std::pair(second, 20.f),
                               std::pair(first, 30.f)})
-    program.add(MatmulStep{.m = 1,
+    program.add(MatmulCall{.m = 1,
                            .n = 1,
                            .k = 1,
                            .lhs = {factor},
@@ -103,7 +104,7 @@ TEST_F(Library, CutsALongBatchAndBroadcastsAnOperand) {
     want.emplace_back(-2, 2 * i);
   }
   Program program;
-  program.add(MatmulStep{batch,
+  program.add(MatmulCall{batch,
                          1,
                          1,
                          1,
@@ -126,9 +127,9 @@ TEST_F(Library, NamesAProductThatItLacks) {
 }
 
 /// Returns `op(a) * x` or `x * op(a)`, as the step defines them.
-Complexes apply(const TriangularSolveStep &step, const Complexes &a,
+Complexes apply(const TriangularSolveCall &step, const Complexes &a,
                 const Complexes &x) {
-  using Transpose = TriangularSolveStep::Transpose;
+  using Transpose = TriangularSolveCall::Transpose;
   int64_t order = step.leftSide ? step.m : step.n;
   auto coefficient = [&](int64_t batch, int64_t i, int64_t j) -> Complex {
     if (step.transpose != Transpose::None)
@@ -153,11 +154,11 @@ Complexes apply(const TriangularSolveStep &step, const Complexes &a,
 
 TEST_F(Library, SolvesEveryKindOfTriangularSystem) {
   for (int variant = 0; variant < 48; ++variant) {
-    TriangularSolveStep step{ElementType::C128, 1 + variant % 2, 2, 3};
+    TriangularSolveCall step{ElementType::C128, 1 + variant % 2, 2, 3};
     step.leftSide = variant & 2;
     step.lower = variant & 4;
     step.unitDiagonal = variant & 8;
-    step.transpose = static_cast<TriangularSolveStep::Transpose>(variant / 16);
+    step.transpose = static_cast<TriangularSolveCall::Transpose>(variant / 16);
     Complexes a(step.batch * (step.leftSide ? 4 : 9)), x(step.batch * 6);
     for (Complexes *values : {&a, &x})
       for (size_t i = 0; i < values->size(); ++i)
@@ -178,7 +179,7 @@ TEST_F(Library, FactorsEitherTriangle) {
       matrices[lower ? 1 : 2] = 99;
       matrices.resize(4 * batch);
       Program program;
-      program.add(CholeskyStep{ElementType::C128, batch, 2, lower,
+      program.add(CholeskyCall{ElementType::C128, batch, 2, lower,
                                program.addInitializedResult(c128(matrices)),
                                program.addResult(ElementType::S32, batch)});
       Complexes got = run<Complex>(program);
@@ -195,7 +196,7 @@ TEST_F(Library, SharesOneWorkspace) {
   Buffer target = program.addResult(ElementType::C64, 8);
   Buffer source = program.addParameter(f32(Floats(16, 1)));
   for (int64_t length : {8, 4, 2})
-    program.add(FftStep{.batch = 8 / length,
+    program.add(FftCall{.batch = 8 / length,
                         .lengths = {length},
                         .source = source,
                         .target = target});
@@ -205,16 +206,16 @@ TEST_F(Library, SharesOneWorkspace) {
 }
 
 TEST_F(Library, TransformsInEachDirection) {
-  auto transform = [&](FftStep::Kind kind, int64_t batch,
+  auto transform = [&](FftCall::Kind kind, int64_t batch,
                        std::vector<int64_t> lengths, const Array &input,
                        int64_t resultParts) {
     Program program;
-    program.add(FftStep{kind, true, batch, std::move(lengths),
+    program.add(FftCall{kind, true, batch, std::move(lengths),
                         program.addParameter(input, /*isDonated=*/true),
                         program.addResult(ElementType::F64, resultParts)});
     return run<Complex>(program);
   };
-  using Kind = FftStep::Kind;
+  using Kind = FftCall::Kind;
   EXPECT_EQ(compare(transform(Kind::Forward, 1, {4}, c128({0, 1, 0, 0}), 8),
                     {1, {0, -1}, -1, {0, 1}}),
             "ok");

@@ -78,21 +78,21 @@ static void addLibrarySteps(Program &program) {
   Buffer square = program.addConstant(f32({4, 2, 2, 5}));
   Buffer product = program.addResult(ElementType::F32, 4);
   program.workspaceBytes = 1024;
-  program.add(MatmulStep{.m = 2,
+  program.add(MatmulCall{.m = 2,
                          .n = 2,
                          .k = 2,
                          .lhs = {square, 0, 2},
                          .rhs = {square, 0, 2, true},
                          .result = {product, 0, 2},
                          .bias = program.addConstant(f32({1, 2}))});
-  program.add(FftStep{.kind = FftStep::Kind::RealForward,
+  program.add(FftCall{.kind = FftCall::Kind::RealForward,
                       .lengths = {4},
                       .source = square,
                       .target = program.addResult(ElementType::C64, 3)});
-  program.add(TriangularSolveStep{
+  program.add(TriangularSolveCall{
       .batch = 4, .m = 1, .n = 1, .a = square, .b = product});
   program.add(
-      CholeskyStep{.n = 2,
+      CholeskyCall{.n = 2,
                    .matrices = program.addInitializedResult(f32({4, 2, 2, 5})),
                    .info = program.addResult(ElementType::S32, 1)});
 }

@@ -53,7 +53,10 @@ protected:
 
   template <typename Action>
   const Action &getStep(size_t index) {
-    return std::get<Action>(executable.steps.at(index).action);
+    if constexpr (LibraryCall<Action>)
+      return std::get<Action>(getStep<LibraryStep>(index));
+    else
+      return std::get<Action>(executable.steps.at(index).action);
   }
 
   /// Returns the devices that exchange arrays in `op`.
@@ -107,7 +110,7 @@ TEST_F(ExecutableWriterTest, MatricesAreReadInPlace) {
         %y <row = 1, column = 4> into <row = 6, column = 1>
         {hlogpu.buffers = #out} : (!in, !in) -> !out)"))
       << error;
-  const auto &step = getStep<MatmulStep>(0);
+  const auto &step = getStep<MatmulCall>(0);
   EXPECT_EQ(step.lhs.buffer, (Buffer{Space::Parameter, 0, 16, 32}));
   EXPECT_FALSE(step.lhs.columnMajor);
   EXPECT_TRUE(step.rhs.columnMajor);
@@ -117,12 +120,13 @@ TEST_F(ExecutableWriterTest, MatricesAreReadInPlace) {
   EXPECT_EQ(executable.workspaceBytes, 1024u);
 }
 
-TEST_F(ExecutableWriterTest, SolveWorksOnACopy) {
+TEST_F(ExecutableWriterTest, SolveWorksInPlace) {
   ASSERT_TRUE(translate("2x2xf32", "2x2xf32", R"(
-    %z = hlogpu.triangular_solve adjoint %x, %y left {hlogpu.buffers = #out} : !in, !in)"))
+    %b = hlogpu.copy %y {hlogpu.buffers = #out} : !in
+    %z = hlogpu.triangular_solve adjoint %x, %b left {hlogpu.buffers = #out} : !in, !in)"))
       << error;
   EXPECT_EQ(getStep<CopyStep>(0).source, (Buffer{Space::Parameter, 1, 0, 16}));
-  EXPECT_EQ(getStep<TriangularSolveStep>(1).b, getStep<CopyStep>(0).target);
+  EXPECT_EQ(getStep<TriangularSolveCall>(1).b, getStep<CopyStep>(0).target);
   EXPECT_EQ(executable.workspaceBytes, 0u);
 }
 
@@ -138,7 +142,8 @@ TEST_F(ExecutableWriterTest, ConstantsAreSpelledOut) {
 }
 
 TEST_F(ExecutableWriterTest, EmptyArraysTakeNoSteps) {
-  ASSERT_TRUE(translate("0xf32", "0xf32", "%z = hlogpu.negate %x : !in"))
+  ASSERT_TRUE(translate("0xf32", "0xf32",
+                        "%z = hlogpu.negate %x {hlogpu.buffers = #out} : !in"))
       << error;
   EXPECT_TRUE(executable.steps.empty());
 }
@@ -148,13 +153,17 @@ TEST_F(ExecutableWriterTest, RefusesWhatCannotRun) {
     EXPECT_FALSE(translate("2x2xf32", out, body));
     EXPECT_TRUE(StringRef(error).contains(reason)) << error;
   };
-  refuses("2x2xf32", "%z = hlogpu.copy %x : !in", "has no buffers");
+  refuses("2x2xf32", "%z = hlogpu.copy %x : !in", "has no buffer");
+  refuses("2x2xf32",
+          "%z = hlogpu.triangular_solve plain %x, %y left {hlogpu.buffers = "
+          "#out} : !in, !in",
+          "needs operand 1 in");
   refuses("2x2xf32", "%z = hlogpu.negate %x {hlogpu.buffers = #out} : !in",
           "cannot run");
   refuses(
       "2x2xf32",
       "%z = hlogpu.copy %x {hlogpu.buffers = [#hlogpu.buffer<arena 0>]} : !in",
-      "not in its own buffer");
+      "needs operand 0 in");
   refuses("2x4xf32",
           "%z = hlogpu.all_gather (%x) along 1 groups [] {hlogpu.buffers = "
           "#out} : (!in) -> !out",

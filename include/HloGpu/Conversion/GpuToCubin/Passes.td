@@ -66,7 +66,7 @@ def KernelsToBinaryPass : Pass<"hlogpu-kernels-to-binary", "::mlir::ModuleOp"> {
     ```
   }];
   let options = [
-    Option<"chip", "chip", "std::string", "kDefaultChip.str()",
+    Option<"chip", "chip", "std::string", "",
            "The GPU to compile for">,
     Option<"format", "format", "KernelFormat", "KernelFormat::Cubin",
            "How far to compile", "getKernelFormatValues()">,

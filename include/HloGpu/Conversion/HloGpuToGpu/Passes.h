@@ -7,7 +7,7 @@
 #ifndef HLOGPU_CONVERSION_HLOGPUTOGPU_PASSES_H
 #define HLOGPU_CONVERSION_HLOGPUTOGPU_PASSES_H
 
-#include "HloGpu/Analysis/Chip.h"
+#include "HloGpu/Kernels/Chip.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
 

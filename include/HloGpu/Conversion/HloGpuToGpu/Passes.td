@@ -14,7 +14,8 @@ def ConvertHloGpuToGpuPass : Pass<"convert-hlogpu-to-gpu", "::mlir::ModuleOp"> {
   let description = [{
     Replaces each fusion and each pack with an `hlogpu.launch`, and adds a
     `gpu.module` for each distinct kernel. The emitters obey a fusion's tiling;
-    one that has none gets what `hlogpu-tile` would choose. Where buffers are
+    `hlogpu-tile` runs first if one has none. Any other op on
+    tensors must be a step of the program, or it is an error. Where buffers are
     assigned, a result with an input's buffer is written in place, and all other
     inputs are read with invariant loads.
 
@@ -37,16 +38,21 @@ def ConvertHloGpuToGpuPass : Pass<"convert-hlogpu-to-gpu", "::mlir::ModuleOp"> {
     ```
   }];
   let options = [
-    Option<"chip", "chip", "std::string", "kDefaultChip.str()",
+    Option<"chip", "chip", "std::string", "",
            "The GPU whose limits hold">,
     Option<"fastMath", "fast-math", "bool", "false",
            "Allow contraction and approximate functions">
   ];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::complex::ComplexDialect",
-    "::mlir::gpu::GPUDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::gpu::GPUDialect",
+    "::mlir::hlogpu::HloGpuDialect", "::mlir::LLVM::LLVMDialect",
     "::mlir::math::MathDialect", "::mlir::NVVM::NVVMDialect",
     "::mlir::scf::SCFDialect", "::mlir::vector::VectorDialect"
+  ];
+  let statistics = [
+    Statistic<"numLaunches", "num-launches",
+      "Fusions and packs that became launches">
   ];
 }
 

@@ -9,7 +9,7 @@
 
 include "mlir/Pass/PassBase.td"
 
-def RematerializePass : Pass<"hlogpu-rematerialize", "::mlir::ModuleOp"> {
+def RematerializePass : Pass<"hlogpu-rematerialize"> {
   let summary = "Recomputes values until the arena fits a limit";
   let description = [{
     Wherever too many bytes are live, the pass drops the idle values that save
@@ -45,17 +45,23 @@ def RematerializePass : Pass<"hlogpu-rematerialize", "::mlir::ModuleOp"> {
   let options = [
     Option<"memoryLimit", "memory-limit", "::mlir::hlogpu::MemoryLimit", "-1",
            "The most bytes that the arena may take; no limit if negative">,
-    Option<"chip", "chip", "std::string", "kDefaultChip.str()",
+    Option<"chip", "chip", "std::string", "",
            "The chip whose speeds decide what is cheap to recompute">,
   ];
   let dependentDialects = ["::mlir::hlogpu::HloGpuDialect"];
+  let statistics = [
+    Statistic<"numRounds", "num-rounds",
+      "Rounds of evictions">
+  ];
 }
 
-def AssignBuffersPass : Pass<"hlogpu-assign-buffers", "::mlir::ModuleOp"> {
-  let summary = "Gives every value of the entry a place in device memory";
+def AssignBuffersPass : Pass<"hlogpu-assign-buffers"> {
+  let summary = "Gives every array of each function a place in device memory";
   let description = [{
-    Writes `hlogpu.buffers` on each step, and `hlogpu.arena_bytes` on the entry.
-    The order of the steps is kept.
+    Writes `hlogpu.buffers` on each step, and `hlogpu.arena_bytes` on each
+    tensor function. The order of the steps is kept, and from then on no upstream
+    pass merges or moves them. A pass of HloGpu's that changes such a function
+    drops its buffers.
 
     - A result is written over an operand that dies, wherever the step allows
       it. Loop state and donated parameters are updated in place.
@@ -64,7 +70,7 @@ def AssignBuffersPass : Pass<"hlogpu-assign-buffers", "::mlir::ModuleOp"> {
     - A parameter that is donated to no particular result is paired with one
       that can use it.
     - A copy is added only where a value would be lost. Copies that can run
-      together become one `hlogpu.pack`, which has no tiling yet.
+      together become one `hlogpu.pack`, which `hlogpu-tile` has yet to see.
 
     The pass ends with the checks of `hlogpu-verify-buffers`.
 
@@ -90,14 +96,24 @@ def AssignBuffersPass : Pass<"hlogpu-assign-buffers", "::mlir::ModuleOp"> {
     ```
   }];
   let dependentDialects = ["::mlir::hlogpu::HloGpuDialect"];
+  let options = [
+    Option<"keepAssigned", "keep-assigned", "bool", "false",
+      "Only verify a function in which every array has a buffer">
+  ];
+  let statistics = [
+    Statistic<"numCopies", "num-copies",
+      "Launches that only copy">,
+    Statistic<"arenaBytes", "arena-bytes",
+      "The size of all arenas">
+  ];
 }
 
-def VerifyBuffersPass : Pass<"hlogpu-verify-buffers", "::mlir::ModuleOp"> {
+def VerifyBuffersPass : Pass<"hlogpu-verify-buffers"> {
   let summary = "Proves that the assigned buffers lose no value";
   let description = [{
     Follows the program step by step and tracks which value each range of bytes
-    holds. It shares no liveness or packing code with `hlogpu-assign-buffers`.
-    It fails if
+    holds. It shares no liveness or packing code with `hlogpu-assign-buffers`. It takes fusions and launches alike, and runs before
+    any executable is written. It fails if
 
     - a value is overwritten before its last read, or while a started collective
       uses it;

@@ -9,7 +9,7 @@
 
 include "mlir/Pass/PassBase.td"
 
-class HloGpu_CollectivePass<string name> : Pass<name, "::mlir::ModuleOp"> {
+class HloGpu_CollectivePass<string name> : Pass<name> {
   let dependentDialects = ["::mlir::hlogpu::HloGpuDialect"];
 }
 
@@ -48,6 +48,10 @@ def AllReduceReassociatePass
     ROOT both = f32[8] all-reduce(local), replica_groups={}, to_apply=add
     ```
   }];
+  let statistics = [
+    Statistic<"numSavedCollectives", "num-saved-collectives",
+      "How many fewer collectives there are">
+  ];
 }
 
 def AllReduceHoistPass : HloGpu_CollectivePass<"hlogpu-all-reduce-hoist"> {
@@ -73,6 +77,10 @@ def AllReduceHoistPass : HloGpu_CollectivePass<"hlogpu-all-reduce-hoist"> {
     result = f32[8] add(start, sum)
     ```
   }];
+  let statistics = [
+    Statistic<"numHoisted", "num-hoisted",
+      "All-reduces that left a loop">
+  ];
 }
 
 def AllReduceCombinePass : HloGpu_CollectivePass<"hlogpu-all-reduce-combine"> {
@@ -107,6 +115,10 @@ def AllReduceCombinePass : HloGpu_CollectivePass<"hlogpu-all-reduce-combine"> {
            "The most bytes that a combined all-reduce sends">,
     Option<"maxOperands", "max-operands", "int64_t", "256",
            "The most operands of a combined all-reduce">
+  ];
+  let statistics = [
+    Statistic<"numSavedCollectives", "num-saved-collectives",
+      "How many fewer collectives there are">
   ];
 }
 
@@ -159,6 +171,10 @@ def AsyncCollectivesPass : HloGpu_CollectivePass<"hlogpu-async-collectives"> {
     %y = hlogpu.done %0 : tensor<8xf32>
     ```
   }];
+  let statistics = [
+    Statistic<"numStarts", "num-starts",
+      "Collectives that were split">
+  ];
 }
 
 #endif // HLOGPU_TRANSFORMS_COLLECTIVES_PASSES_TD

@@ -7,8 +7,7 @@
 #ifndef HLOGPU_TRANSFORMS_FUSION_PASSES_H
 #define HLOGPU_TRANSFORMS_FUSION_PASSES_H
 
-#include "HloGpu/Analysis/Chip.h"
-#include "mlir/IR/BuiltinOps.h"
+#include "HloGpu/Dialect/HloGpuOps.h"
 #include "mlir/Pass/Pass.h"
 
 namespace mlir::hlogpu {

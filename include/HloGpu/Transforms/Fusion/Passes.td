@@ -9,12 +9,12 @@
 
 include "mlir/Pass/PassBase.td"
 
-class HloGpu_FusionPass<string name> : Pass<name, "::mlir::ModuleOp"> {
+class HloGpu_FusionPass<string name> : Pass<name> {
   let dependentDialects = ["::mlir::hlogpu::HloGpuDialect"];
 }
 
 def HloGpu_FusionOptions {
-  Option chip = Option<"chip", "chip", "std::string", "kDefaultChip.str()",
+  Option chip = Option<"chip", "chip", "std::string", "",
       "The chip whose rates the cost model uses">;
   Option maxDuplication = Option<"maxDuplication", "max-duplication", "int64_t",
       "15", "The most indices at which a kernel may compute one op">;
@@ -104,6 +104,10 @@ def VerticalFusionPass : HloGpu_FusionPass<"hlogpu-vertical-fusion"> {
            "With exact, let a pad or a concatenate of the kernel's inputs be "
            "duplicated like any other op">
   ];
+  let statistics = [
+    Statistic<"numKernels", "num-kernels",
+      "Kernels that were formed or grew">
+  ];
 }
 
 def MultiOutputFusionPass : HloGpu_FusionPass<"hlogpu-multi-output-fusion"> {
@@ -132,6 +136,10 @@ def MultiOutputFusionPass : HloGpu_FusionPass<"hlogpu-multi-output-fusion"> {
   }];
   let options = [HloGpu_FusionOptions.chip, HloGpu_FusionOptions.maxDuplication,
                  HloGpu_FusionOptions.maxOps];
+  let statistics = [
+    Statistic<"numKernels", "num-kernels",
+      "Kernels that were formed or grew">
+  ];
 }
 
 def StitchPass : HloGpu_FusionPass<"hlogpu-stitch"> {
@@ -163,6 +171,10 @@ def StitchPass : HloGpu_FusionPass<"hlogpu-stitch"> {
   }];
   let options = [HloGpu_FusionOptions.chip, HloGpu_FusionOptions.maxDuplication,
                  HloGpu_FusionOptions.maxOps];
+  let statistics = [
+    Statistic<"numKernels", "num-kernels",
+      "Kernels that were formed or grew">
+  ];
 }
 
 def HorizontalFusionPass : HloGpu_FusionPass<"hlogpu-horizontal-fusion"> {
@@ -208,6 +220,10 @@ def HorizontalFusionPass : HloGpu_FusionPass<"hlogpu-horizontal-fusion"> {
     Option<"memorySlack", "memory-slack", "int64_t", "262144",
            "By how many bytes the peak of live temporaries may rise">
   ];
+  let statistics = [
+    Statistic<"numKernels", "num-kernels",
+      "Kernels that were formed or grew">
+  ];
 }
 
 def IsolateKernelsPass : HloGpu_FusionPass<"hlogpu-isolate-kernels"> {
@@ -244,6 +260,10 @@ def IsolateKernelsPass : HloGpu_FusionPass<"hlogpu-isolate-kernels"> {
   let options = [
     Option<"maxSplatBytes", "max-splat-bytes", "int64_t", "1024",
            "The largest splat constant that the executable stores">
+  ];
+  let statistics = [
+    Statistic<"numKernels", "num-kernels",
+      "Fusions that there are afterwards">
   ];
 }
 

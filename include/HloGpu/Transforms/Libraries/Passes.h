@@ -1,4 +1,4 @@
-//===- Passes.h - The pass that calls libraries -----------------*- C++ -*-===//
+//===- Passes.h - Passes for library calls ----------------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -8,7 +8,6 @@
 #define HLOGPU_TRANSFORMS_LIBRARIES_PASSES_H
 
 #include "HloGpu/Dialect/HloGpuOps.h"
-#include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
 
 namespace mlir::hlogpu {
@@ -16,6 +15,10 @@ namespace mlir::hlogpu {
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION
 #include "HloGpu/Transforms/Libraries/Passes.h.inc"
+
+/// Returns whether `op` is a large product that `hlogpu-use-libraries` would
+/// rewrite. Fused before that, it would stay a loop in each thread.
+bool awaitsLibraries(Operation *op);
 
 } // namespace mlir::hlogpu
 

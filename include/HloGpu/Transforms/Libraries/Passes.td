@@ -1,4 +1,4 @@
-//===- Passes.td - The pass that calls libraries -----------*- tablegen -*-===//
+//===- Passes.td - Passes for library calls ----------------*- tablegen -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -9,9 +9,19 @@
 
 include "mlir/Pass/PassBase.td"
 
-def UseLibrariesPass : Pass<"hlogpu-use-libraries", "::mlir::ModuleOp"> {
-  let summary = "Turns large dots and convolutions into calls of cuBLASLt";
+def UseLibrariesPass : Pass<"hlogpu-use-libraries"> {
+  let summary = "Chooses how each dot and convolution runs";
   let description = [{
+    | Product | Runs as |
+    |---|---|
+    | A long sum with a vector, or into few results | `multiply` and `reduce`, in f32 for narrow floats |
+    | A few rows with a matrix that a library could read only from a copy | The same, with a result of the `reduce` for each row |
+    | Any other that is large | A call of cuBLASLt |
+    | The rest, and those in a fusion | A loop in each thread |
+
+    The fusion passes leave a large product alone until this pass has seen it.
+    On the way to the library:
+
     1. A large convolution becomes a gather of its patches and a dot, with the
        groups as a batch. Depthwise and small ones stay.
     2. Dots that share a large operand become one, if joining their other
@@ -53,6 +63,43 @@ def UseLibrariesPass : Pass<"hlogpu-use-libraries", "::mlir::ModuleOp"> {
            "The least multiply-adds for each element that aligning rows copies">,
     Option<"maxPatchBytes", "max-patch-bytes", "int64_t", "536870912",
            "The most bytes of patches that a convolution gathers at a time">
+  ];
+  let statistics = [
+    Statistic<"numMatmuls", "num-matmuls",
+      "Calls of the library that were made">,
+    Statistic<"numReductions", "num-reductions",
+      "Products that became reductions">,
+    Statistic<"numLoops", "num-loops",
+      "Products that stay a loop in each thread">
+  ];
+}
+
+def KeepPaddingPass : Pass<"hlogpu-keep-padding"> {
+  let summary = "Computes on padded rows, where cropping would misalign them";
+  let description = [{
+    A matrix product with 50,257 columns is padded for the library's sake.
+    Cropping its result would cost the kernels after it their vector accesses.
+    If all that is computed from the cropped rows ends in reductions, gathers
+    and the same padding again, it is computed on the padded rows instead, and
+    those ends mask the padding.
+
+    ```mlir
+    %x = hlogpu.slice %wide [0:6, 0:61] : tensor<6x64xf32> to tensor<6x61xf32>
+    %y = hlogpu.negate %x : tensor<6x61xf32>
+    %z = hlogpu.pad %y, %fill low [0, 0] high [0, 3] interior [0, 0] ...
+    ```
+
+    becomes
+
+    ```mlir
+    %y = hlogpu.negate %wide : tensor<6x64xf32>
+    %z = hlogpu.select %below_61, %y, %fills : tensor<6x64xf32>
+    ```
+  }];
+  let dependentDialects = ["::mlir::hlogpu::HloGpuDialect"];
+  let statistics = [
+    Statistic<"numDroppedCrops", "num-dropped-crops",
+      "Slices that no longer remove padding">
   ];
 }
 

@@ -7,9 +7,8 @@
 #ifndef HLOGPU_TRANSFORMS_SCHEDULING_PASSES_H
 #define HLOGPU_TRANSFORMS_SCHEDULING_PASSES_H
 
-#include "HloGpu/Analysis/Chip.h"
+#include "HloGpu/Dialect/HloGpuOps.h"
 #include "HloGpu/Transforms/Utils/MemoryLimit.h"
-#include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
 
 namespace mlir::hlogpu {

@@ -9,7 +9,7 @@
 
 include "mlir/Pass/PassBase.td"
 
-def SchedulePass : Pass<"hlogpu-schedule", "::mlir::ModuleOp"> {
+def SchedulePass : Pass<"hlogpu-schedule"> {
   let summary = "Orders every block of steps for the least memory";
   let description = [{
     Tries the present order, a list order from each end, a depth-first order and
@@ -57,8 +57,13 @@ def SchedulePass : Pass<"hlogpu-schedule", "::mlir::ModuleOp"> {
     Option<"memoryLimit", "memory-limit", "::mlir::hlogpu::MemoryLimit", "-1",
            "The arena, in bytes, that overlap may use and beyond which "
            "collectives are not swept; if negative, overlap may add an eighth">,
-    Option<"chip", "chip", "std::string", "kDefaultChip.str()",
+    Option<"chip", "chip", "std::string", "",
            "The chip whose speeds decide how much work hides a collective">,
+  ];
+  let dependentDialects = ["::mlir::hlogpu::HloGpuDialect"];
+  let statistics = [
+    Statistic<"numReorderedBlocks", "num-reordered-blocks",
+      "Blocks whose order changed">
   ];
 }
 

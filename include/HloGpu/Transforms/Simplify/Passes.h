@@ -8,7 +8,6 @@
 #define HLOGPU_TRANSFORMS_SIMPLIFY_PASSES_H
 
 #include "HloGpu/Dialect/HloGpuOps.h"
-#include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
 
 namespace mlir::hlogpu {

@@ -9,10 +9,11 @@
 
 include "mlir/Pass/PassBase.td"
 
-def SimplifyPass : Pass<"hlogpu-simplify", "::mlir::ModuleOp"> {
+def SimplifyPass : Pass<"hlogpu-simplify"> {
   let summary = "Inlines calls, folds constants, and removes needless work";
   let description = [{
-    Inlines every call and drops the private functions. Recursion, and a
+    On a module, inlines every call of a tensor function whose body is one block,
+    and drops the private functions that nothing refers to. Recursion, and a
     program that would outgrow `max-inlined-ops`, are errors. It then removes
     dead code and common subexpressions and applies the rewrites below, until
     nothing changes.
@@ -56,15 +57,23 @@ def SimplifyPass : Pass<"hlogpu-simplify", "::mlir::ModuleOp"> {
            "Allow rewrites that change roundings, NaNs, infinities and zeros">,
     Option<"dissolveFusions", "dissolve-fusions", "bool", "false",
            "Replace each fusion and pack that has no tiling with its body">,
+    Option<"onlyNeeded", "only-needed", "bool", "false",
+      "Only inline, drop dead code, and rewrite regions and empty arrays">,
     Option<"maxFoldedElements", "max-folded-elements", "int64_t", "1024",
            "The most elements of a folded constant that is no splat">,
     Option<"maxInlinedOps", "max-inlined-ops", "int64_t", "4000000",
            "The most ops that a function may have once its calls are inlined">
   ];
+  let statistics = [
+    Statistic<"numInlinedCalls", "num-inlined-calls",
+      "Calls that were inlined">,
+    Statistic<"numDissolvedFusions", "num-dissolved-fusions",
+      "Fusions that were replaced with their bodies">
+  ];
 }
 
 def DropOverwrittenFillsPass
-    : Pass<"hlogpu-drop-overwritten-fills", "::mlir::ModuleOp"> {
+    : Pass<"hlogpu-drop-overwritten-fills"> {
   let summary = "Leaves arrays uninitialized that a loop overwrites unread";
   let description = [{
     A scan stacks its results into an array of zeros. If a loop with `trips`
@@ -85,6 +94,10 @@ def DropOverwrittenFillsPass
     ```
   }];
   let dependentDialects = ["::mlir::hlogpu::HloGpuDialect"];
+  let statistics = [
+    Statistic<"numDroppedFills", "num-dropped-fills",
+      "Arrays that lost their initial values">
+  ];
 }
 
 #endif // HLOGPU_TRANSFORMS_SIMPLIFY_PASSES_TD

@@ -1,4 +1,4 @@
-//===- Passes.h - Passes that split wide ops --------------------*- C++ -*-===//
+//===- Passes.h - Passes that split wide or long ops ------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -7,7 +7,7 @@
 #ifndef HLOGPU_TRANSFORMS_SPLITTING_PASSES_H
 #define HLOGPU_TRANSFORMS_SPLITTING_PASSES_H
 
-#include "mlir/IR/BuiltinOps.h"
+#include "HloGpu/Dialect/HloGpuOps.h"
 #include "mlir/Pass/Pass.h"
 
 namespace mlir::hlogpu {

@@ -1,4 +1,4 @@
-//===- Passes.td - Passes that split wide ops --------------*- tablegen -*-===//
+//===- Passes.td - Passes that split wide or long ops ------*- tablegen -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -9,7 +9,7 @@
 
 include "mlir/Pass/PassBase.td"
 
-def SplitVariadicPass : Pass<"hlogpu-split-variadic", "::mlir::ModuleOp"> {
+def SplitVariadicPass : Pass<"hlogpu-split-variadic"> {
   let summary = "Splits ops that have too many operands";
   let description = [{
     A kernel takes a pointer to each operand, and its arguments are limited. So
@@ -56,10 +56,114 @@ def SplitVariadicPass : Pass<"hlogpu-split-variadic", "::mlir::ModuleOp"> {
     Option<"chip", "chip", "std::string", "\"\"",
            "If set, the limit is the number of pointers that fit this chip's "
            "kernel arguments, in place of max-operands">,
+    Option<"fitChip", "fit-chip", "bool", "false",
+      "The same, for the chip that the program names">,
     Option<"countDistinct", "count-distinct", "bool", "false",
            "Count an operand once, however often it is repeated">
   ];
   let dependentDialects = ["::mlir::hlogpu::HloGpuDialect"];
+  let statistics = [
+    Statistic<"numAddedOps", "num-added-ops",
+      "Further ops that the splits made">
+  ];
+}
+
+def SplitReductionsPass : Pass<"hlogpu-split-reductions"> {
+  let summary = "Cuts reductions into stages that fill the GPU";
+  let description = [{
+    Blocks never wait for each other, and sums use no atomics, so a reduction
+    with few results would leave most of the GPU idle. This pass gives it two
+    stages: a `reduce_window` over chunks, and a `reduce` of those partial
+    results. A column sum whose array also has its rows reduced gets short
+    chunks, so that it can ride along in that row kernel. A reduction over
+    dimensions that are not neighbours goes minor ones first, unless those are
+    short and others longer. Partial sums of narrow floats are f32.
+
+    ```mlir
+    %sum = hlogpu.reduce (%x) init(%zero) over [0]
+        : (tensor<1048576xf32>, tensor<f32>) -> tensor<f32> { ... }
+    ```
+
+    becomes
+
+    ```mlir
+    %0 = hlogpu.reshape %x : tensor<1048576xf32> to tensor<1x1048576x1xf32>
+    %1 = hlogpu.reduce_window (%0) init(%identity)
+        <sizes = [1, 8192, 1], strides = [1, 8192, 1]>
+        : (tensor<1x1048576x1xf32>, tensor<f32>) -> tensor<1x128x1xf32> { ... }
+    %2 = hlogpu.reduce (%1) init(%zero) over [1]
+        : (tensor<1x128x1xf32>, tensor<f32>) -> tensor<1x1xf32> { ... }
+    %sum = hlogpu.reshape %2 : tensor<1x1xf32> to tensor<f32>
+    ```
+  }];
+  let options = [
+    Option<"chip", "chip", "std::string", "",
+           "The GPU to fill">
+  ];
+  let dependentDialects = ["::mlir::hlogpu::HloGpuDialect"];
+  let statistics = [
+    Statistic<"numAddedStages", "num-added-stages",
+      "Further stages that the splits made">
+  ];
+}
+
+def SplitSortsPass : Pass<"hlogpu-split-sorts"> {
+  let summary = "Cuts a long sort into a sort of tiles and rounds of merges";
+  let description = [{
+    A block sorts a tile in shared memory. Longer rows are padded to a power of
+    two and then merged, in one launch for each doubling. A merge is a sort with
+    the attribute `hlogpu.sorted_halves`.
+
+    ```mlir
+    %y = hlogpu.sort (%x) along 0 : (tensor<8192xf32>) -> tensor<8192xf32> { ... }
+    ```
+
+    becomes, reshapes aside,
+
+    ```mlir
+    %0 = hlogpu.sort (%x) along 1 stable : (tensor<2x4096x1xf32>) -> ...
+    %y = hlogpu.sort (%0) along 1 stable {hlogpu.sorted_halves}
+        : (tensor<1x8192x1xf32>) -> ...
+    ```
+  }];
+  let options = [
+    Option<"maxTile", "max-tile", "int64_t", "4096",
+           "The longest row that one block sorts, if its keys fit">
+  ];
+  let dependentDialects = ["::mlir::hlogpu::HloGpuDialect"];
+  let statistics = [
+    Statistic<"numAddedStages", "num-added-stages",
+      "Further stages that the splits made">
+  ];
+}
+
+def SplitScansPass : Pass<"hlogpu-split-scans"> {
+  let summary = "Cuts long scans into chunks that fill the GPU";
+  let description = [{
+    A scan of few, long runs becomes a scan of each chunk, a scan of the chunks'
+    totals, and a map that combines the two.
+
+    ```mlir
+    %y = hlogpu.scan (%x) init(%zero) along 0 : (tensor<65536xf32>, ...
+    ```
+
+    becomes, data movement aside,
+
+    ```mlir
+    %0 = hlogpu.scan (%x) init(%identity) along 2 : (tensor<1x16x4096x1xf32>, ...
+    %1 = hlogpu.scan (%totals) init(%zero) along 1 : (tensor<1x16x1xf32>, ...
+    %y = hlogpu.add %before, %0 : tensor<1x16x4096x1xf32>
+    ```
+  }];
+  let options = [
+    Option<"chip", "chip", "std::string", "",
+           "The GPU to fill">
+  ];
+  let dependentDialects = ["::mlir::hlogpu::HloGpuDialect"];
+  let statistics = [
+    Statistic<"numAddedStages", "num-added-stages",
+      "Further stages that the splits made">
+  ];
 }
 
 #endif // HLOGPU_TRANSFORMS_SPLITTING_PASSES_TD

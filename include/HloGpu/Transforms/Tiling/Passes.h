@@ -1,4 +1,4 @@
-//===- Passes.h - Passes that spread work over threads ----------*- C++ -*-===//
+//===- Passes.h - The pass that tiles fusions -------------------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -7,8 +7,7 @@
 #ifndef HLOGPU_TRANSFORMS_TILING_PASSES_H
 #define HLOGPU_TRANSFORMS_TILING_PASSES_H
 
-#include "HloGpu/Analysis/Chip.h"
-#include "mlir/IR/BuiltinOps.h"
+#include "HloGpu/Dialect/HloGpuOps.h"
 #include "mlir/Pass/Pass.h"
 
 namespace mlir::hlogpu {

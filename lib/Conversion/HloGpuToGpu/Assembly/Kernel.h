@@ -8,7 +8,7 @@
 #define HLOGPU_LIB_CONVERSION_HLOGPUTOGPU_ASSEMBLY_KERNEL_H
 
 #include "Bodies.h"
-#include "HloGpu/Analysis/Chip.h"
+#include "HloGpu/Kernels/Chip.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
 namespace mlir::hlogpu {

@@ -9,10 +9,11 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "HloGpu/Kernels/Column/Column.h"
 #include "Families.h"
 #include "GroupReduction.h"
-#include "HloGpu/Analysis/Tiling.h"
 #include "HloGpu/Dialect/Program.h"
+#include "HloGpu/Kernels/Tiling.h"
 #include "Shares.h"
 
 using namespace mlir;

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Each emitter obeys the member's tiling, which `verifyTiling` has accepted,
+// Each emitter obeys the member's tiling, which `getKernelShape` has accepted,
 // and returns the fusion's part, or appends its parts if it may have another
 // number of them.
 //
@@ -14,7 +14,7 @@
 #define HLOGPU_LIB_CONVERSION_HLOGPUTOGPU_FAMILIES_FAMILIES_H
 
 #include "../Part.h"
-#include "HloGpu/Analysis/KernelShape.h"
+#include "HloGpu/Kernels/KernelShape.h"
 
 namespace mlir::hlogpu {
 
@@ -26,6 +26,10 @@ LogicalResult emitScatterParts(const Member &member,
                                SmallVectorImpl<Part> &parts);
 Part emitSortPart(const Member &member);
 Part emitScanPart(const Member &member);
+
+/// Calls the emitter of the family that the member's tiling names.
+LogicalResult emitParts(const Member &member, const KernelShape &shape,
+                        SmallVectorImpl<Part> &parts);
 
 } // namespace mlir::hlogpu
 

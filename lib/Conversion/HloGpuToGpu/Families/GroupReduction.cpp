@@ -14,7 +14,7 @@ GroupReduction::GroupReduction(PartEmitter &emitter, ArrayRef<Operation *> ops,
                                int64_t copies)
     : emitter(emitter), copies(copies) {
   for (Operation *op : ops) {
-    Reducer &reducer =
+    ReducerEmitter &reducer =
         reducers.emplace_back(emitter.builder, emitter.scalars, op);
     for (int64_t copy = 0; copy < copies; ++copy)
       llvm::append_range(elementTypes, reducer.getElementTypes());
@@ -23,23 +23,23 @@ GroupReduction::GroupReduction(PartEmitter &emitter, ArrayRef<Operation *> ops,
 
 Values GroupReduction::transform(
     ValueRange state,
-    function_ref<Values(Reducer &, int64_t, size_t, ValueRange)> fn) {
+    function_ref<Values(ReducerEmitter &, int64_t, size_t, ValueRange)> fn) {
   Values next;
-  for (Reducer &reducer : reducers)
+  for (ReducerEmitter &reducer : reducers)
     for (int64_t copy : llvm::seq(copies))
       next.append(fn(reducer, copy, next.size(),
                      state.slice(next.size(), reducer.size())));
   return next;
 }
 
-Values GroupReduction::emitInits(Reducer &reducer) {
+Values GroupReduction::emitInits(ReducerEmitter &reducer) {
   return emitter.elements.emitEach(reducer.getInits(),
                                    emitter.space.getConstant(0));
 }
 
 Values GroupReduction::emitStart() {
   Values state;
-  for (Reducer &reducer : reducers)
+  for (ReducerEmitter &reducer : reducers)
     for (int64_t copy = 0; copy < copies; ++copy)
       state.append(reducer.emitStart(emitInits(reducer)));
   return state;
@@ -47,18 +47,18 @@ Values GroupReduction::emitStart() {
 
 Values GroupReduction::emitStep(ValueRange state,
                                 ArrayRef<AffineExpr> positions, Value valid) {
-  for (Reducer &reducer : reducers)
+  for (ReducerEmitter &reducer : reducers)
     for (Value input : reducer.getInputs())
       emitter.elements.emit(input, positions);
-  Values next = transform(
-      state, [&](Reducer &reducer, int64_t copy, size_t, ValueRange before) {
-        Values accumulators = before;
-        for (size_t lane = copy; lane < positions.size(); lane += copies)
-          accumulators = reducer.emitCombine(
-              accumulators, reducer.emitWiden(emitter.elements.emitEach(
-                                reducer.getInputs(), positions[lane])));
-        return accumulators;
-      });
+  Values next = transform(state, [&](ReducerEmitter &reducer, int64_t copy,
+                                     size_t, ValueRange before) {
+    Values accumulators = before;
+    for (size_t lane = copy; lane < positions.size(); lane += copies)
+      accumulators = reducer.emitCombine(
+          accumulators, reducer.emitWiden(emitter.elements.emitEach(
+                            reducer.getInputs(), positions[lane])));
+    return accumulators;
+  });
   return emitter.builder.emitSelect(valid, next, state);
 }
 
@@ -66,7 +66,7 @@ Values GroupReduction::emitStep(ValueRange state,
 Values GroupReduction::emitCombine(ValueRange lhs, ValueRange rhs,
                                    Value swapped) {
   CodeBuilder &builder = emitter.builder;
-  return transform(lhs, [&](Reducer &reducer, int64_t, size_t offset,
+  return transform(lhs, [&](ReducerEmitter &reducer, int64_t, size_t offset,
                             ValueRange own) {
     ValueRange other = rhs.slice(offset, own.size());
     if (!swapped || reducer.isCommutative())
@@ -117,7 +117,7 @@ void GroupReduction::bindResults(ArrayRef<AffineExpr> positions) {
     Values loaded = shared->emitLoad(emitter.indices.emit(slot));
     state = i == 0 ? loaded : emitCombine(state, loaded);
   }
-  transform(state, [&](Reducer &reducer, int64_t copy, size_t,
+  transform(state, [&](ReducerEmitter &reducer, int64_t copy, size_t,
                        ValueRange accumulators) {
     Values results = reducer.emitFinish(accumulators, emitInits(reducer));
     emitter.elements.bindResults(reducer.getOp(), positions[copy], results);

@@ -9,7 +9,7 @@
 
 #include "../Thread/PartEmitter.h"
 #include "../Thread/SharedMemory.h"
-#include "HloGpu/Conversion/Scalar/Reducer.h"
+#include "HloGpu/Conversion/Scalar/ReducerEmitter.h"
 
 namespace mlir::hlogpu {
 
@@ -53,14 +53,14 @@ private:
   /// Calls `fn` with the accumulators of each reduction in each set, and
   /// returns what it makes of them.
   Values transform(ValueRange state,
-                   function_ref<Values(Reducer &, int64_t copy, size_t offset,
-                                       ValueRange accumulators)>
+                   function_ref<Values(ReducerEmitter &, int64_t copy,
+                                       size_t offset, ValueRange accumulators)>
                        fn);
   Values emitCombine(ValueRange lhs, ValueRange rhs, Value swapped = nullptr);
-  Values emitInits(Reducer &reducer);
+  Values emitInits(ReducerEmitter &reducer);
 
   PartEmitter &emitter;
-  SmallVector<Reducer, 2> reducers;
+  SmallVector<ReducerEmitter, 2> reducers;
   int64_t copies;
   SmallVector<Type> elementTypes;
 

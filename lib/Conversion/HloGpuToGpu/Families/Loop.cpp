@@ -4,11 +4,12 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "HloGpu/Kernels/Loop/Loop.h"
 #include "../Thread/PartEmitter.h"
 #include "Families.h"
-#include "HloGpu/Analysis/InPlace.h"
-#include "HloGpu/Analysis/Tiling.h"
 #include "HloGpu/Dialect/Program.h"
+#include "HloGpu/Kernels/InPlace.h"
+#include "HloGpu/Kernels/Tiling.h"
 
 #include <numeric>
 

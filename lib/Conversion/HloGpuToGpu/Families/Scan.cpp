@@ -10,10 +10,11 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "HloGpu/Kernels/Scan/Scan.h"
 #include "../Thread/SharedMemory.h"
 #include "Families.h"
-#include "HloGpu/Analysis/Runs.h"
-#include "HloGpu/Conversion/Scalar/Reducer.h"
+#include "HloGpu/Conversion/Scalar/ReducerEmitter.h"
+#include "HloGpu/Kernels/Runs.h"
 #include "Shares.h"
 
 using namespace mlir;
@@ -51,7 +52,7 @@ private:
   PartEmitter emitter;
   CodeBuilder &builder;
   IndexEmitter &indices;
-  Reducer reducer;
+  ReducerEmitter reducer;
   Values inits;
 };
 

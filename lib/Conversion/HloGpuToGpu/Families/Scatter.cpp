@@ -10,9 +10,10 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "HloGpu/Kernels/Scatter/Scatter.h"
 #include "Families.h"
-#include "HloGpu/Analysis/Runs.h"
-#include "HloGpu/Conversion/Scalar/Reducer.h"
+#include "HloGpu/Conversion/Scalar/ReducerEmitter.h"
+#include "HloGpu/Kernels/Runs.h"
 #include "Shares.h"
 
 using namespace mlir;
@@ -52,7 +53,7 @@ private:
   PartEmitter emitter;
   CodeBuilder &builder;
   IndexEmitter &indices;
-  Reducer reducer;
+  ReducerEmitter reducer;
 
   /// The thread's place in the window, and its update's index.
   AffineExpr outer, inner;

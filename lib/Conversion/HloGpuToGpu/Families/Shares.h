@@ -8,7 +8,7 @@
 #define HLOGPU_LIB_CONVERSION_HLOGPUTOGPU_FAMILIES_SHARES_H
 
 #include "../Thread/PartEmitter.h"
-#include "HloGpu/Analysis/Reductions.h"
+#include "HloGpu/Analysis/Indexing/ReductionView.h"
 
 namespace mlir::hlogpu {
 

@@ -4,10 +4,11 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "HloGpu/Kernels/Sort/Sort.h"
 #include "../Thread/SharedMemory.h"
 #include "Families.h"
-#include "HloGpu/Analysis/Runs.h"
 #include "HloGpu/Dialect/Hints.h"
+#include "HloGpu/Kernels/Runs.h"
 #include "Shares.h"
 #include "SortEmitter.h"
 

@@ -15,7 +15,7 @@
 #define HLOGPU_LIB_CONVERSION_HLOGPUTOGPU_FAMILIES_SORTEMITTER_H
 
 #include "../Thread/PartEmitter.h"
-#include "HloGpu/Analysis/Runs.h"
+#include "HloGpu/Kernels/Runs.h"
 
 namespace mlir::hlogpu {
 

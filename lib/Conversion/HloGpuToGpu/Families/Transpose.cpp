@@ -9,10 +9,11 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "HloGpu/Kernels/Transpose/Transpose.h"
 #include "../Thread/PartEmitter.h"
 #include "../Thread/SharedMemory.h"
 #include "Families.h"
-#include "HloGpu/Analysis/Tiling.h"
+#include "HloGpu/Kernels/Tiling.h"
 
 using namespace mlir;
 using namespace mlir::hlogpu;

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "ElementEmitter.h"
-#include "HloGpu/Conversion/Scalar/Reducer.h"
+#include "HloGpu/Conversion/Scalar/ReducerEmitter.h"
 #include "HloGpu/Dialect/Program.h"
 
 using namespace mlir;
@@ -17,7 +17,7 @@ static constexpr int64_t kMaxUnrolledTrips = 16;
 
 ElementEmitter::Tuples
 ElementEmitter::emitReduction(Operation *op, ArrayRef<AffineExpr> positions) {
-  Reducer reducer(builder, scalars, op);
+  ReducerEmitter reducer(builder, scalars, op);
   Values start =
       reducer.emitWiden(emitEach(reducer.getInits(), space.getConstant(0)));
   Tuples lanes = emitAccumulation(

@@ -7,8 +7,8 @@
 #ifndef HLOGPU_LIB_CONVERSION_HLOGPUTOGPU_THREAD_CODEBUILDER_H
 #define HLOGPU_LIB_CONVERSION_HLOGPUTOGPU_THREAD_CODEBUILDER_H
 
-#include "HloGpu/Analysis/Hardware.h"
 #include "HloGpu/Conversion/Scalar/ScalarEmitter.h"
+#include "HloGpu/Kernels/Hardware.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Builders.h"
 

@@ -6,7 +6,7 @@
 
 #include "EarlyLoads.h"
 
-#include "HloGpu/Analysis/Hardware.h"
+#include "HloGpu/Kernels/Hardware.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 using namespace mlir;

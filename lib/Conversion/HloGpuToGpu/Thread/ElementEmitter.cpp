@@ -6,7 +6,7 @@
 
 #include "ElementEmitter.h"
 
-#include "HloGpu/Analysis/KernelShape.h"
+#include "HloGpu/Kernels/KernelShape.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/ProgramStack.h"
 #include "llvm/Support/SaveAndRestore.h"

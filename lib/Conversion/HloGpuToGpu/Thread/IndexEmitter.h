@@ -8,7 +8,7 @@
 #define HLOGPU_LIB_CONVERSION_HLOGPUTOGPU_THREAD_INDEXEMITTER_H
 
 #include "CodeBuilder.h"
-#include "HloGpu/Analysis/IndexSpace.h"
+#include "HloGpu/Analysis/Indexing/IndexSpace.h"
 
 namespace mlir::hlogpu {
 

@@ -1,0 +1,169 @@
+//===- LibraryCalls.h - The calls of NVIDIA's libraries ---------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+//
+// The executor, the file format and the reports know a call only through the
+// members that the `LibraryCall` concept lists.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef HLOGPU_RUNTIME_LIBRARYCALLS_H
+#define HLOGPU_RUNTIME_LIBRARYCALLS_H
+
+#include "HloGpu/Runtime/Array.h"
+#include "HloGpu/Runtime/Buffer.h"
+#include "HloGpu/Runtime/Status.h"
+
+#include <optional>
+#include <tuple>
+#include <variant>
+
+namespace mlir::hlogpu::runtime {
+
+/// What a call does to memory.
+struct CallEffects {
+  /// The last buffer written is empty only if the call has nothing to do.
+  std::vector<Buffer> reads, writes;
+  /// One that it reads and may leave with anything.
+  Buffer destroyed = {};
+  /// The scratch space that it is expected to take. Only a GPU's libraries can
+  /// tell for a transform, or for the factoring of a single matrix.
+  uint64_t workspaceBytes = 0;
+  /// Whether it gains from all the scratch space that suits the chip.
+  bool takesChipWorkspace = false;
+  /// False if it may wait for the device, and so cannot be in a CUDA graph.
+  bool isRecordable = true;
+};
+
+template <typename Call>
+concept LibraryCall = requires(Call &call) {
+  // What executables know it by.
+  { Call::name } -> std::convertible_to<std::string_view>;
+  // Ties all its fields, in the order in which executables store them.
+  Call::getFields(call);
+  { call.getEffects() } -> std::same_as<CallEffects>;
+  // Checks its sizes against those of its buffers.
+  { call.validate() } -> std::same_as<Status>;
+};
+
+/// A batch of matrices. Strides count elements.
+struct Matrix {
+  Buffer buffer;
+  int64_t batchStride = 0;
+  /// The distance between rows, or between columns if `columnMajor`. The other
+  /// dimension is contiguous.
+  int64_t leadingStride = 0;
+  bool columnMajor = false;
+
+  static auto getFields(auto &r) {
+    return std::tie(r.buffer, r.batchStride, r.leadingStride, r.columnMajor);
+  }
+};
+
+/// `result = lhs * rhs + bias + addend`, where `lhs` is m by k and `rhs` is k
+/// by n, rounded once. Narrow floats accumulate in f32.
+struct MatmulCall {
+  int64_t batch = 1, m = 0, n = 0, k = 0;
+  ElementType operandType = ElementType::F32;
+  ElementType resultType = ElementType::F32;
+  Matrix lhs, rhs;
+  /// Always row-major.
+  Matrix result;
+  /// n elements of the result's type, added to every row.
+  std::optional<Buffer> bias;
+  /// Laid out like the result, and possibly the same buffer.
+  std::optional<Buffer> addend;
+  bool allowTf32 = false;
+
+  static constexpr std::string_view name = "matmul";
+  static auto getFields(auto &r) {
+    return std::tie(r.batch, r.m, r.n, r.k, r.operandType, r.resultType, r.lhs,
+                    r.rhs, r.result, r.bias, r.addend, r.allowTf32);
+  }
+  CallEffects getEffects() const;
+  Status validate() const;
+};
+
+/// An unnormalised Fourier transform over the minor dimensions.
+struct FftCall {
+  enum class Kind : uint8_t { Forward, Inverse, RealForward, RealInverse };
+
+  Kind kind = Kind::Forward;
+  bool doublePrecision = false;
+  int64_t batch = 1;
+  /// One to three lengths, as the real side of a real transform has them.
+  std::vector<int64_t> lengths;
+  /// `RealInverse` may overwrite its source, which must be the spectrum of a
+  /// real array: each term that has its mirror image there is its conjugate.
+  Buffer source;
+  Buffer target;
+
+  static constexpr std::string_view name = "fft";
+  static auto getFields(auto &r) {
+    return std::tie(r.kind, r.doublePrecision, r.batch, r.lengths, r.source,
+                    r.target);
+  }
+  CallEffects getEffects() const;
+  Status validate() const;
+};
+
+/// Overwrites each row-major m by n matrix `b` with the `x` that solves
+/// `op(a) * x = b`, or `x * op(a) = b` unless `leftSide`.
+struct TriangularSolveCall {
+  enum class Transpose : uint8_t { None, Transpose, Adjoint };
+
+  ElementType type = ElementType::F32;
+  int64_t batch = 1, m = 0, n = 0;
+  bool leftSide = true, lower = true, unitDiagonal = false;
+  Transpose transpose = Transpose::None;
+  Buffer a, b;
+
+  static constexpr std::string_view name = "triangular_solve";
+  static auto getFields(auto &r) {
+    return std::tie(r.type, r.batch, r.m, r.n, r.leftSide, r.lower,
+                    r.unitDiagonal, r.transpose, r.a, r.b);
+  }
+  CallEffects getEffects() const;
+  Status validate() const;
+};
+
+/// Overwrites one triangle of each row-major n by n matrix with its Cholesky
+/// factor, and leaves the other unspecified.
+struct CholeskyCall {
+  ElementType type = ElementType::F32;
+  int64_t batch = 1, n = 0;
+  bool lower = true;
+  Buffer matrices;
+  /// One s32 a matrix, which is 0 if the matrix is positive definite.
+  Buffer info;
+
+  static constexpr std::string_view name = "cholesky";
+  static auto getFields(auto &r) {
+    return std::tie(r.type, r.batch, r.n, r.lower, r.matrices, r.info);
+  }
+  CallEffects getEffects() const;
+  Status validate() const;
+};
+
+/// The greatest value of each enumeration that a call stores.
+constexpr auto getLast(FftCall::Kind) { return FftCall::Kind::RealInverse; }
+constexpr auto getLast(TriangularSolveCall::Transpose) {
+  return TriangularSolveCall::Transpose::Adjoint;
+}
+
+template <LibraryCall... Calls>
+using AnyLibraryCall = std::variant<Calls...>;
+
+/// One call of a library. New kinds go at the end.
+using LibraryStep =
+    AnyLibraryCall<MatmulCall, FftCall, TriangularSolveCall, CholeskyCall>;
+
+inline CallEffects getEffects(const LibraryStep &step) {
+  return std::visit([](const auto &call) { return call.getEffects(); }, step);
+}
+
+} // namespace mlir::hlogpu::runtime
+
+#endif // HLOGPU_RUNTIME_LIBRARYCALLS_H

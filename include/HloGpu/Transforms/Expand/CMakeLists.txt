@@ -1,1 +1,0 @@
-add_hlogpu_passes(Expand)

@@ -1,0 +1,33 @@
+//===- Patterns.h - The rewrites of hlogpu-simplify -------------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef HLOGPU_TRANSFORMS_SIMPLIFY_PATTERNS_H
+#define HLOGPU_TRANSFORMS_SIMPLIFY_PATTERNS_H
+
+#include "HloGpu/Dialect/Patterns.h"
+#include "HloGpu/Transforms/Simplify/Passes.h"
+
+namespace mlir::hlogpu {
+
+/// Adds the patterns that `hlogpu-simplify` applies under `options`: those
+/// below, and those of canonicalisation. They run the folders themselves.
+void populateSimplifyPatterns(RewritePatternSet &patterns,
+                              const SimplifyPassOptions &options = {});
+
+/// Rewrites that change roundings, NaNs, infinities or signed zeros.
+void populateFastMathPatterns(RewritePatternSet &patterns);
+/// Moves gathers up, and turns those of one window into dynamic slices.
+void populateGatherPatterns(RewritePatternSet &patterns);
+/// Turns scatters into one-hot selects, and reduces those away.
+void populateOneHotPatterns(RewritePatternSet &patterns);
+/// Turns maps, and reductions over one element, into pointwise ops.
+void populateScalarRegionPatterns(RewritePatternSet &patterns);
+/// Slices of slices, concatenates, pads and broadcasts.
+void populateSlicePatterns(RewritePatternSet &patterns);
+
+} // namespace mlir::hlogpu
+
+#endif // HLOGPU_TRANSFORMS_SIMPLIFY_PATTERNS_H

@@ -1,0 +1,142 @@
+//===- Demand.cpp - Which elements a kernel needs -------------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "HloGpu/Analysis/Indexing/Demand.h"
+#include "HloGpu/Analysis/Indexing/ReductionView.h"
+
+using namespace mlir;
+using namespace mlir::hlogpu;
+
+const Demand::Entry &Demand::getEntry(Value value) const {
+  auto entry = entries.find(value);
+  return entry == entries.end() ? unneeded : entry->second;
+}
+
+ArrayRef<Demand::Need> Demand::getNeeds(Value value) const {
+  const Entry &entry = getEntry(value);
+  return entry.computed ? getEntry(value.getDefiningOp()->getResult(0)).needs
+                        : entry.needs;
+}
+
+bool Demand::isOnlyAt(Value value, AffineExpr position) const {
+  return llvm::all_of(getNeeds(value), [&](const Need &need) {
+    return need.position == position;
+  });
+}
+
+Demand::Entry &Demand::edit(Value value) {
+  Entry &entry = entries[value];
+  if (changed.insert(value).second)
+    changes.emplace_back(value, entry);
+  return entry;
+}
+
+void Demand::require(Value value, Need need) {
+  if (getEntry(value).computed)
+    value = value.getDefiningOp()->getResult(0);
+  ArrayRef<Need> needs = getEntry(value).needs;
+  const Need *known = llvm::find_if(needs, [&](const Need &other) {
+    return other.position == need.position;
+  });
+  size_t index = known - needs.begin();
+  // Revisiting a position only when its weight doubles keeps the work linear.
+  if (index == kMaxPositions ||
+      (index < needs.size() && need.times <= 1.9 * known->times))
+    return;
+
+  Entry &entry = edit(value);
+  if (index == entry.needs.size())
+    entry.needs.push_back(need);
+  else
+    entry.needs[index] = need;
+  if (entry.computed)
+    pending.emplace_back(value.getDefiningOp(), need);
+}
+
+void Demand::requireWhole(Value value) {
+  int64_t size = getNumElements(value);
+  require(value, {space->getSweep(size), double(size)});
+}
+
+void Demand::propagate(Operation *op, Need need) {
+  // These ops have threads of their own for the elements of their operands.
+  if (op == options.update || !isa<IndexedOpInterface>(op) ||
+      isCooperativeReduction(op)) {
+    if (!options.sweepsReductions)
+      return;
+    bool inPlace = op == options.update || isa<ScatterOp>(op);
+    for (Value operand :
+         op->getOperands().drop_front(inPlace ? op->getNumResults() : 0))
+      requireWhole(operand);
+    return;
+  }
+  if (op->hasTrait<Pointwise>() || isa<ReshapeOp>(op)) {
+    for (Value operand : op->getOperands())
+      require(operand, need);
+    return;
+  }
+
+  IndexSpace &indices = space->getIndexSpace();
+  double size = getNumElements(op->getResult(0));
+  if (size == 0)
+    return;
+  bool tiled = need.tiled || (options.tilesTransposes && isa<TransposeOp>(op) &&
+                              isa<AffineDimExpr>(need.position));
+  bool isRepeated = getEntry(op->getResult(0)).needs.size() > 1;
+  for (OpOperand &use : op->getOpOperands()) {
+    Access access = indices.getAccess(use, need.position);
+    if (!access.position)
+      continue;
+    double times = need.times;
+    if (!getShape(use.get()).empty())
+      times *= indices.getTripCount(op);
+    if (!access.constraints.empty())
+      times *= std::min(1.0, getNumElements(use.get()) / size);
+    require(use.get(), {access.position, times, tiled,
+                        need.inRepeatedBranch ||
+                            (isRepeated && !access.constraints.empty())});
+  }
+}
+
+void Demand::add(ArrayRef<Operation *> ops) {
+  changes.clear();
+  changed.clear();
+  for (Operation *op : llvm::reverse(ops)) {
+    if (getEntry(op->getResult(0)).computed)
+      continue;
+    SmallVector<Need, 1> needs;
+    for (Value result : op->getResults()) {
+      Entry &entry = edit(result);
+      needs.append(entry.needs);
+      entry = {{}, /*computed=*/true};
+    }
+    for (const Need &need : needs)
+      require(op->getResult(0), need);
+    while (!pending.empty()) {
+      auto [user, need] = pending.pop_back_val();
+      propagate(user, need);
+    }
+  }
+}
+
+void Demand::revert() {
+  for (auto &[value, entry] : changes)
+    entries[value] = std::move(entry);
+  changes.clear();
+}
+
+int64_t Demand::getCount(Operation *op) const {
+  // Its result stays on chip for all that read it.
+  if (getEntry(op->getResult(0)).computed && isCooperativeReduction(op))
+    return 1;
+  if (op->getNumResults() == 1)
+    return getEntry(op->getResult(0)).needs.size();
+  llvm::SmallDenseSet<AffineExpr> positions;
+  for (Value result : op->getResults())
+    for (const Need &need : getEntry(result).needs)
+      positions.insert(need.position);
+  return positions.size();
+}

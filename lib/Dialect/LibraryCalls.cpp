@@ -1,0 +1,61 @@
+//===- LibraryCalls.cpp - What the library calls overwrite and cost -------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "HloGpu/Dialect/HloGpuOps.h"
+
+#include <cmath>
+
+using namespace mlir;
+using namespace mlir::hlogpu;
+
+using Need = Overwrite::Need;
+
+SmallVector<Overwrite> MatmulOp::getOverwrites() {
+  if (!getAddend())
+    return {};
+  return {{getNumOperands() - 1, 0, Need::Optional}};
+}
+
+LibraryWork MatmulOp::getWork() {
+  bool isNarrow = getByteWidth(getElementType(getLhs())) <= 2;
+  return {.multiplyAdds = llvm::product_of(getSizes(), 1.0),
+          .allowsTensorCores =
+              isNarrow || getPrecision() != Precision::Highest};
+}
+
+SmallVector<Overwrite> FftOp::getOverwrites() {
+  if (getKind() != FftKind::IRFFT)
+    return {};
+  return {{0, std::nullopt, Need::Required}};
+}
+
+LibraryWork FftOp::getWork() {
+  LibraryWork work{.passes = unsigned(getLengths().size())};
+  for (int64_t length : getLengths())
+    work.multiplyAdds += getNumElements(getOperand()) * std::log2(length + 1);
+  return work;
+}
+
+/// Returns the work of a solver in which the mean result element is a sum over
+/// `share` of a row of the first operand.
+static LibraryWork getSolverWork(Operation *op, double share) {
+  return {share * getNumElements(op->getResult(0)) *
+          getShape(op->getOperand(0)).back()};
+}
+
+SmallVector<Overwrite> TriangularSolveOp::getOverwrites() {
+  return {{1, 0, Need::Required}};
+}
+
+LibraryWork TriangularSolveOp::getWork() {
+  return getSolverWork(*this, 1.0 / 2);
+}
+
+SmallVector<Overwrite> PotrfOp::getOverwrites() {
+  return {{0, 0, Need::Required}};
+}
+
+LibraryWork PotrfOp::getWork() { return getSolverWork(*this, 1.0 / 6); }

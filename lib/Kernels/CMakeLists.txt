@@ -1,0 +1,27 @@
+add_hlogpu_library(HloGpuKernels
+  Chip.cpp
+  Column/Column.cpp
+  CostModel.cpp
+  Duplication.cpp
+  Family.cpp
+  InPlace.cpp
+  InstructionCount.cpp
+  KernelAccesses.cpp
+  KernelModel.cpp
+  KernelShape.cpp
+  Loop/Loop.cpp
+  Loop/Pieces.cpp
+  Overlap.cpp
+  ReducingFamily.cpp
+  Row/Row.cpp
+  Row/RowPlan.cpp
+  Scan/Scan.cpp
+  Scatter/Scatter.cpp
+  Sort/Sort.cpp
+  Tiling.cpp
+  Traffic.cpp
+  Transpose/Transpose.cpp
+
+  LINK_LIBS
+  HloGpuIndexing
+  )

@@ -1,0 +1,89 @@
+//===- Column.cpp - Kernels whose threads share columns -------------------===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#include "HloGpu/Kernels/Column/Column.h"
+#include "../ReducingFamily.h"
+#include "HloGpu/Dialect/Program.h"
+#include "HloGpu/Kernels/Hardware.h"
+#include "HloGpu/Kernels/Tiling.h"
+
+using namespace mlir;
+using namespace mlir::hlogpu;
+
+int64_t hlogpu::getColumnHeight(TilingAttr tiling, const ReductionView &view) {
+  return std::min(tiling.getThreads() / tiling.getWidth(),
+                  roundUpToPowerOfTwo(view.chunk / tiling.getUnroll()));
+}
+
+static TilingAttr tileColumns(FusionOp fusion, const ReductionView &view,
+                              const Chip &chip) {
+  int64_t words = 0;
+  for (Operation *op : getFusedOps(fusion))
+    if (isCooperativeReduction(op))
+      words += getNumWords(op->getResults());
+  int64_t vector =
+      std::gcd(limitCodeSize(fusion, chooseVector(fusion)), view.inner);
+  while (vector > 1 &&
+         kWordBytes * words * vector * kBlockThreads > kStaticSharedBytes)
+    vector /= 2;
+
+  // A warp spans a row, unless narrower groups are needed to fill the chip.
+  // Those still use whole sectors.
+  int64_t unroll = vector > 4 ? 2 : 4;
+  int64_t width = std::min(roundUpToPowerOfTwo(view.inner / vector), kWarpSize);
+  int64_t columns = view.getNumResults() / vector;
+  while (width * vector > 8 && width > 2 &&
+         columns / width < 2 * chip.multiprocessors &&
+         view.chunk > unroll * kBlockThreads / width)
+    width /= 2;
+  return TilingAttr::get(fusion.getContext(), KernelFamily::Column,
+                         kBlockThreads, vector, width, unroll);
+}
+
+static TilingCost getColumnCost(FusionOp fusion, const ReductionView &view,
+                                TilingAttr tiling) {
+  int64_t height = getColumnHeight(tiling, view);
+  double slots =
+      llvm::alignTo(llvm::divideCeil(view.chunk, height), tiling.getUnroll());
+  double exchange = getExchangeOperations(
+      llvm::filter_to_vector(getFusedOps(fusion), isCooperativeReduction),
+      height, tiling.getWidth());
+  return {double(view.getNumResults()) / tiling.getVector() * height,
+          16 + 3 * slots + tiling.getVector() * exchange / 2,
+          slots * height / view.chunk};
+}
+
+namespace {
+
+struct ColumnFamily final : ReducingFamily {
+  bool claims(const KernelOps &kernel) const override {
+    return !kernel.hero && !kernel.reductions.empty() &&
+           !hasRowReduction(kernel);
+  }
+
+  SmallVector<TilingAttr> getCandidates(FusionOp fusion,
+                                        const KernelShape &shape,
+                                        const Chip &chip) const override {
+    return {tileColumns(fusion, shape.view, chip)};
+  }
+
+  int64_t getAlignment(FusionOp fusion, const KernelShape &shape,
+                       TilingAttr tiling) const override {
+    return shape.view.inner;
+  }
+
+  TilingCost getCost(FusionOp fusion, const KernelShape &shape,
+                     TilingAttr tiling, int64_t elements) const override {
+    return getColumnCost(fusion, shape.view, tiling);
+  }
+};
+
+} // namespace
+
+const Family &hlogpu::getColumnFamily() {
+  static const ColumnFamily family;
+  return family;
+}

@@ -1,0 +1,26 @@
+//===- Convolution.h - A convolution as a matrix product --------*- C++ -*-===//
+//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef HLOGPU_LIB_TRANSFORMS_LIBRARIES_CONVOLUTION_H
+#define HLOGPU_LIB_TRANSFORMS_LIBRARIES_CONVOLUTION_H
+
+#include "DotShape.h"
+#include "mlir/IR/PatternMatch.h"
+
+namespace mlir::hlogpu {
+
+/// Returns the sizes of the product of patches and kernel: the groups are the
+/// batch, and each of the m rows is the window of one position.
+ProductSizes getProductSizes(ConvolutionOp op);
+
+/// Replaces `op`, which has no empty array, with dots of its kernel and of
+/// gathered patches, and returns them. Each takes a part of the batch.
+SmallVector<DotOp> convertToDots(RewriterBase &rewriter, ConvolutionOp op,
+                                 int64_t numParts);
+
+} // namespace mlir::hlogpu
+
+#endif // HLOGPU_LIB_TRANSFORMS_LIBRARIES_CONVOLUTION_H

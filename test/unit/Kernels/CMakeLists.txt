@@ -1,0 +1,7 @@
+add_hlogpu_unittest(Kernels
+  CostModelTest.cpp
+  DuplicationTest.cpp
+
+  LINK_LIBS
+  HloGpuKernels
+  )
