@@ -27,7 +27,10 @@ from typing import Any
 from sources import ROOT, PackError, Source, call, find_cases, find_workloads
 
 KIT_NAME = "hlogpu-kit"
-SOURCES = ["include/HloGpu/Runtime", "lib/Runtime", "tools/hlogpu-exec"]
+SOURCES = [
+    *(f"{root}/{part}" for root in ("include/HloGpu", "lib") for part in ("Arrays", "Runtime")),
+    "tools/hlogpu-exec",
+]
 PACKAGES = ["benchmarks/gpu-kit/runner", "benchmarks/gpu-kit/on_jax"]
 FILES = [
     *(f"benchmarks/gpu-kit/{name}.py" for name in ("run", "jax_worker")),
@@ -46,7 +49,7 @@ HEADLINES, BEFORE_HEADLINES = ["workloads/gpt2_train_step", "models/llama_decode
 def copy_arrays(source: Path, target: Path) -> bool:
     """Copies a case's inputs and results, and returns whether it has inputs.
 
-    They are stored plain, so the GPU machine needs no zlib, and the archive still compresses them.
+    They are stored plain, since the archive compresses them better as a whole.
     """
     try:
         with zipfile.ZipFile(source) as archive, zipfile.ZipFile(target, "w") as copy:

@@ -117,7 +117,7 @@ KernelModel::KernelModel(PositionSpace &space, const Chip &chip,
       demand(startDemand(
           space, results, shape,
           {.tilesTransposes =
-               shape.isMap() && !(tiling && tiling.getFamily() == shape.family),
+               shape.isMap() && (!tiling || tiling.getFamily() != shape.family),
            .update = update})),
       numResults(results.size()), tiling(tiling) {
   int64_t narrowest = kVectorBytes;

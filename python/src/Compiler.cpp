@@ -133,3 +133,6 @@ std::optional<std::string> python::findInToolkit(const std::string &root,
                                                  const std::string &file) {
   return findToolkitFile(root, file);
 }
+
+std::string python::getCompilerVersion() { return getVersion(); }
+std::string python::getLlvmVersion() { return LLVM_VERSION_STRING; }

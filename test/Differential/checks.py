@@ -146,5 +146,6 @@ def planted(stage: str, pattern: str, replacement: str, w: Workspace) -> None:
 
 
 MODES = {
-    check.__name__: check for check in (pipeline, passes, mixed, tilings, memory, lower, cubin, cuda, xla)
+    check.__name__: check
+    for check in (pipeline, passes, mixed, tilings, memory, lower, cubin, cuda, xla)
 }

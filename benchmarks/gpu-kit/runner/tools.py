@@ -50,7 +50,7 @@ def build_tool(jobs: int, budget: Budget) -> Path:
     with ThreadPoolExecutor(jobs) as pool:
         objects = list(pool.map(compile_one, sorted(sources.rglob("*.cpp"))))
     linked = tool.with_suffix(".part")
-    call(budget, *compiler, *objects, "-ldl", "-o", linked)
+    call(budget, *compiler, *objects, "-ldl", "-lz", "-o", linked)
     return linked.replace(tool)
 
 

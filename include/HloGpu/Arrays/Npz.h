@@ -22,8 +22,7 @@ struct NpzEntry {
   uint64_t size = 0;
   uint32_t checksum = 0;
 
-  /// Fails unless the array is whole, and of the type `expected`. A compressed
-  /// one takes the system's zlib.
+  /// Fails unless the array is whole, and of the type `expected`.
   Result<Array> read(const ArrayType &expected) const;
 };
 

@@ -8,6 +8,7 @@
 #define HLOGPU_DIALECT_DIMENSIONS_H
 
 #include "mlir/Support/LLVM.h"
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/SmallVector.h"
 
 namespace mlir::hlogpu {

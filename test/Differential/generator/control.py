@@ -158,8 +158,9 @@ def siblings(b: Builder) -> list[Node]:
 
 def retrace(b: Builder) -> Node:
     """Goes through layers and then back, reading each one's result again, as a gradient does."""
-    element, shape = b.draw_element("iuf"), b.draw_shape()
-    require(shape and min(shape) > 1)
+    # Large enough for the layers to be most of the program's memory.
+    element, rows = b.draw_element("iuf"), b.one_of(2, 3, 8, 17)
+    shape = tuple(b.shuffled([rows, min(max(b.theme.max_size, 500), 5000) // rows]))
 
     def layer(inner: Builder, x: Node, y: Node) -> Node:
         x = combine(inner, x, y)
