@@ -46,8 +46,11 @@ void hlogpu::detail::getEffects(
 }
 
 Speculation::Speculatability hlogpu::detail::getSpeculatability(Operation *op) {
-  return writesBuffers(op) ? Speculation::NotSpeculatable
-                           : Speculation::Speculatable;
+  // An array without a value is free where it stands. Out of a loop, it would
+  // have to be copied in each trip.
+  return writesBuffers(op) || isa<UninitializedOp>(op)
+             ? Speculation::NotSpeculatable
+             : Speculation::Speculatable;
 }
 
 bool hlogpu::hasSideEffects(Operation *op) {
@@ -69,6 +72,9 @@ bool hlogpu::isSettled(Block *block) {
        op = op->getParentOp()) {
     if (isa<func::FuncOp>(op))
       return hasBuffers(op);
+    // Neither a tiling nor a buffer rests on how a scalar region is spelled.
+    if (op->hasTrait<ScalarRegions>())
+      return false;
     auto fusion = dyn_cast<FusionOp>(op);
     if (isa<PackOp>(op) || (fusion && fusion.getTiling()))
       return true;
