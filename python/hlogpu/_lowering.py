@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import collections
 import dataclasses
+import functools
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -24,7 +25,10 @@ RULES: dict[Primitive, Any] = {
     primitive: mlir.lower_fun(function, multiple_results=primitive.multiple_results)
     for primitive, function in _linalg.EXPANSIONS.items()
 }
-RULES[_internals.ragged_dot_general_p] = _internals.lower_ragged_dot
+# The portable rule multiplies masked copies, so a NaN in one group would reach the others.
+RULES[_internals.ragged_dot_general_p] = functools.partial(
+    _internals.lower_ragged_dot, platform="gpu"
+)
 # TF32 would leave the result far from orthogonal.
 RULES[_internals.ormqr_p] = jax.default_matmul_precision("highest")(
     _internals.get_portable_rule(_internals.ormqr_p)
