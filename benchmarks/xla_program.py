@@ -19,6 +19,20 @@ def parse(text: str) -> bytes:
     return proto
 
 
+def convert(proto: bytes) -> Any:
+    """Returns the module as StableHLO."""
+    context = make_ir_context()
+    module = ir.Module.parse(_jax.mlir.hlo_to_stablehlo(proto), context)
+    text = module.operation.get_asm(enable_debug_info=True)
+    # The conversion leaves ragged products in MHLO, and XLA takes them only in CHLO.
+    return ir.Module.parse(re.sub(r'"mhlo\.ragged_dot".*', respell_in_chlo, text), context)
+
+
+def respell_in_chlo(op: re.Match[str]) -> str:
+    flat = re.sub(r"dot_dimension_numbers = (?:#mhlo\.dot)?<([^>]*)>", r"\1", op[0])
+    return flat.replace("mhlo", "chlo")
+
+
 def upload(array: NDArray[Any], devices: list[Any]) -> Any:
     """Returns an argument for `run`. For several devices, `array` has a leading axis of them."""
     if len(devices) == 1:
@@ -42,7 +56,7 @@ class XlaProgram:
         stated = re.search(r"replica_count=(\d+)", text)
         self.replicas = replicas or (int(stated[1]) if stated else 1)
         proto = parse(text)
-        self.module = ir.Module.parse(_jax.mlir.hlo_to_stablehlo(proto), make_ir_context())
+        self.module = convert(proto)
         self.parameters = _hlo.XlaComputation(proto).program_shape().parameter_shapes()
         self.options = xla_client.CompileOptions()
         self.options.num_replicas = self.replicas

@@ -15,8 +15,8 @@ namespace mlir::hlogpu {
 bool hasBuffers(Operation *function);
 
 /// Returns whether a decision rests on the ops of `block` as they stand: they
-/// are in a function with buffers, in a pack, or in a fusion with a tiling.
-/// Folders and patterns leave such ops alone. `block` may be null.
+/// are in a function with buffers, a pack or a tiled fusion, and in no scalar
+/// region. Folders and patterns leave such ops alone. `block` may be null.
 bool isSettled(Block *block);
 
 /// Returns whether a pattern may replace `op`: it is not settled, and has no
