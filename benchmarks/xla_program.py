@@ -23,7 +23,7 @@ def convert(proto: bytes) -> Any:
     """Returns the module as StableHLO."""
     context = make_ir_context()
     module = ir.Module.parse(_jax.mlir.hlo_to_stablehlo(proto), context)
-    text = module.operation.get_asm(enable_debug_info=True)
+    text = str(module.operation.get_asm(enable_debug_info=True))
     # The conversion leaves ragged products in MHLO, and XLA takes them only in CHLO.
     return ir.Module.parse(re.sub(r'"mhlo\.ragged_dot".*', respell_in_chlo, text), context)
 
