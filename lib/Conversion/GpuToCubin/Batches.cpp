@@ -10,6 +10,8 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
 
+#include <map>
+
 using namespace mlir;
 
 /// About how many lines a batch has. Longer ones would leave cores idle.
@@ -20,18 +22,23 @@ static constexpr size_t kLinesPerKernel = 100;
 static constexpr StringLiteral kEndOfHeader = "\n.address_size 64\n",
                                kEntry = ".visible .entry ";
 
-/// Returns whether `module` declares one kernel, and nothing else whose name
-/// another module may use too. LLVM indents all that is within a kernel.
-static bool isLoneKernel(StringRef module) {
+/// Returns what `module` says outside its one kernel: its target, and dynamic
+/// shared memory, which may be declared again. Returns nothing if it defines a
+/// name that another module may use too. LLVM indents all within a kernel.
+static std::optional<std::string> getSetting(StringRef module) {
+  auto [header, body] = module.split(kEndOfHeader);
+  std::string setting = header.str();
   size_t kernels = 0;
-  for (StringRef line : llvm::split(module.split(kEndOfHeader).second, '\n')) {
+  for (StringRef line : llvm::split(body, '\n')) {
     if (line.starts_with(kEntry))
       ++kernels;
+    else if (line.starts_with(".extern .shared "))
+      setting += line;
     else if (line.starts_with("\t.file") ||
              (line.starts_with(".") && !line.starts_with(".maxntid")))
-      return false;
+      return std::nullopt;
   }
-  return kernels == 1;
+  return kernels == 1 ? std::optional(setting) : std::nullopt;
 }
 
 SmallVector<SmallVector<size_t>>
@@ -44,27 +51,31 @@ hlogpu::formBatches(ArrayRef<StringRef> modules) {
     return std::tie(rhs.lines, lhs.members) < std::tie(lhs.lines, rhs.members);
   };
 
-  SmallVector<Batch> batches, small;
-  size_t smallLines = 0;
+  SmallVector<Batch> batches;
+  std::map<std::string, SmallVector<Batch>> bySetting;
+  size_t allLines = 0;
   for (auto [number, module] : llvm::enumerate(modules)) {
     size_t lines = module.count('\n') + kLinesPerKernel;
-    // A kernel with `wgmma` may have another target than the rest.
-    bool isSmall = lines < kBatchLines && isLoneKernel(module) &&
-                   !module.contains("wgmma");
-    (isSmall ? small : batches).push_back({{number}, lines});
-    smallLines += isSmall ? lines : 0;
+    std::optional<std::string> setting = getSetting(module);
+    (setting ? bySetting[*setting] : batches).push_back({{number}, lines});
+    allLines += lines;
   }
 
   // An even number of equal batches keeps even two cores busy to the end.
-  SmallVector<Batch> shared(2 * llvm::divideCeil(smallLines, 2 * kBatchLines));
-  llvm::sort(small, isLonger);
-  for (const Batch &kernel : small) {
-    Batch &shortest = *llvm::max_element(shared, isLonger);
-    shortest.members.append(kernel.members);
-    shortest.lines += kernel.lines;
+  size_t numBatches = 2 * llvm::divideCeil(allLines, 2 * kBatchLines);
+  for (SmallVector<Batch> &kernels : llvm::make_second_range(bySetting)) {
+    size_t lines = llvm::sum_of(
+        llvm::map_range(kernels, [](Batch &kernel) { return kernel.lines; }));
+    SmallVector<Batch> shared(std::min<size_t>(
+        llvm::divideCeil(numBatches * lines, allLines), kernels.size()));
+    llvm::sort(kernels, isLonger);
+    for (const Batch &kernel : kernels) {
+      Batch &shortest = *llvm::max_element(shared, isLonger);
+      shortest.members.append(kernel.members);
+      shortest.lines += kernel.lines;
+    }
+    batches.append(shared);
   }
-  llvm::copy_if(shared, std::back_inserter(batches),
-                [](const Batch &batch) { return !batch.members.empty(); });
   llvm::sort(batches, isLonger);
   return llvm::map_to_vector(batches,
                              [](const Batch &batch) { return batch.members; });

@@ -54,6 +54,9 @@ std::optional<std::string> hlogpu::findToolkitFile(StringRef root,
   return llvm::expectedToOptional(Toolkit(root).find(file));
 }
 
+/// A kernel of this many ops may take as long as all the others together.
+static constexpr size_t kLargeKernelOps = 4000;
+
 namespace {
 
 /// One module, and the forms that it has been compiled to.
@@ -86,6 +89,8 @@ private:
   LogicalResult runBatches(ArrayRef<Batch> batches, size_t numKernels,
                            bool isLast,
                            function_ref<void(ArrayRef<Job *>)> work);
+  LogicalResult runStages(ArrayRef<Job *> jobs, size_t numKernels,
+                          const Toolkit &tools);
   SmallVector<Attribute> getObjects(const Job &job);
 
   /// Prints `contents` to a file in the dump directory, if there is one.
@@ -101,6 +106,8 @@ private:
 };
 
 } // namespace
+
+static bool hasFailed(const Job *job) { return !job->failure.empty(); }
 
 /// Returns the variant of `chip` that `module` needs. That for `wgmma` runs on
 /// the same GPUs, since 9.0 is the only capability of its generation.
@@ -224,13 +231,12 @@ void KernelsToBinary::assemble(ArrayRef<Job *> batch,
     job->failure = llvm::toString(finish(job));
 }
 
-/// Has `work` done on all `batches` in parallel, and reports a failure that it
-/// leaves in a job. `isLast` says whether that completes the kernels.
+/// Has `work` done on all `batches` in parallel, and fails if it leaves a
+/// failure in a job. `isLast` says whether that completes the kernels.
 LogicalResult
 KernelsToBinary::runBatches(ArrayRef<Batch> batches, size_t numKernels,
                             bool isLast,
                             function_ref<void(ArrayRef<Job *>)> work) {
-  auto hasFailed = [](Job *job) { return !job->failure.empty(); };
   auto run = [&](const Batch &batch) {
     // An action handler may keep the work from being done.
     batch.front()->failure = "it was skipped";
@@ -240,15 +246,31 @@ KernelsToBinary::runBatches(ArrayRef<Batch> batches, size_t numKernels,
                                                     numKernels, isLast);
     return success(llvm::none_of(batch, hasFailed));
   };
-  if (succeeded(failableParallelForEach(&getContext(), batches, run)))
+  return failableParallelForEach(&getContext(), batches, run);
+}
+
+/// Compiles all `jobs` to PTX, and then assembles them in batches.
+LogicalResult KernelsToBinary::runStages(ArrayRef<Job *> jobs,
+                                         size_t numKernels,
+                                         const Toolkit &tools) {
+  SmallVector<Batch> batches =
+      llvm::map_to_vector(jobs, [](Job *job) { return Batch{job}; });
+  bool needsPtxas = format == KernelFormat::Cubin;
+  if (failed(runBatches(
+          batches, numKernels, !needsPtxas, [&](ArrayRef<Job *> one) {
+            one[0]->failure = llvm::toString(compile(*one[0], tools));
+          })))
+    return failure();
+  if (!needsPtxas)
     return success();
-  // The cause is mostly the toolkit, so one report stands for all kernels.
-  for (const Batch &batch : batches)
-    if (const auto *job = llvm::find_if(batch, hasFailed); job != batch.end())
-      return emitError((*job)->module.getLoc())
-             << "cannot compile kernel '" << (*job)->module.getName()
-             << "': " << (*job)->failure;
-  llvm_unreachable("no job has failed");
+
+  batches.clear();
+  for (ArrayRef<size_t> numbers : formBatches(llvm::map_to_vector(
+           jobs, [](Job *job) { return StringRef(job->ptx); })))
+    batches.push_back(
+        llvm::map_to_vector<1>(numbers, [&](size_t i) { return jobs[i]; }));
+  return runBatches(batches, numKernels, /*isLast=*/true,
+                    [&](ArrayRef<Job *> batch) { assemble(batch, tools); });
 }
 
 /// Lists the signature of each kernel, by which `gpu.launch_func` passes it its
@@ -306,28 +328,26 @@ void KernelsToBinary::runOnOperation() {
   });
 
   // The longest start first, so that no core is left with one at the end.
-  SmallVector<Batch> batches =
-      llvm::map_to_vector(jobs, [](Job &job) { return Batch{&job}; });
-  llvm::sort(batches, [](const Batch &lhs, const Batch &rhs) {
-    return std::tie(rhs[0]->numOps, lhs[0]) < std::tie(lhs[0]->numOps, rhs[0]);
+  SmallVector<Job *> order(llvm::make_pointer_range(jobs));
+  llvm::sort(order, [](Job *lhs, Job *rhs) {
+    return std::tie(rhs->numOps, lhs) < std::tie(lhs->numOps, rhs);
   });
-  bool needsPtxas = format == KernelFormat::Cubin;
-  if (failed(runBatches(
-          batches, jobs.size(), !needsPtxas, [&](ArrayRef<Job *> one) {
-            one[0]->failure = llvm::toString(compile(*one[0], tools));
-          })))
+  // A large kernel goes on to `ptxas` without waiting for the others' PTX.
+  SmallVector<ArrayRef<Job *>> groups;
+  for (ArrayRef<Job *> rest = order; !rest.empty();
+       rest = rest.drop_front(groups.back().size()))
+    groups.push_back(rest[0]->numOps < kLargeKernelOps ? rest
+                                                       : rest.take_front());
+  if (failed(failableParallelForEach(
+          &getContext(), groups, [&](ArrayRef<Job *> group) {
+            return runStages(group, jobs.size(), tools);
+          }))) {
+    // The cause is mostly the toolkit, so one report stands for all kernels.
+    Job &job = **llvm::find_if(order, hasFailed);
+    emitError(job.module.getLoc())
+        << "cannot compile kernel '" << job.module.getName()
+        << "': " << job.failure;
     return signalPassFailure();
-
-  if (needsPtxas) {
-    batches.clear();
-    for (ArrayRef<size_t> numbers : formBatches(llvm::map_to_vector(
-             jobs, [](Job &job) { return StringRef(job.ptx); })))
-      batches.push_back(
-          llvm::map_to_vector<1>(numbers, [&](size_t i) { return &jobs[i]; }));
-    if (failed(
-            runBatches(batches, jobs.size(), /*isLast=*/true,
-                       [&](ArrayRef<Job *> batch) { assemble(batch, tools); })))
-      return signalPassFailure();
   }
 
   for (Job &job : jobs) {
