@@ -2,7 +2,10 @@
 
 import contextlib
 import re
+import shutil
+import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -33,6 +36,21 @@ def write_hlo(folder):
         text = re.sub(r"(?m)^\s*//.*\n", "", path.read_text())
         for part, module in enumerate(re.split(r"(?m)^(?=HloModule)", text)):
             (folder / f"{index}-{part}.hlo").write_text(module)
+
+
+def write_ptx(folder):
+    """Takes the examples' kernels, and each string of instructions in the unit tests."""
+    for path in sorted((ROOT / "examples").glob("*.hlo")):
+        with tempfile.TemporaryDirectory() as dump:
+            subprocess.run(["hlogpu-compile", path, f"--dump-dir={dump}"], check=True)
+            for kernel in Path(dump).glob("*.ptx"):
+                shutil.copy(kernel, folder / f"{path.stem}-{kernel.name}")
+    start = """.entry k(.param .u64 x) {
+        .reg .pred p<10>; .reg .b16 h<10>; .reg .b32 r<10>, t, id, bid; .reg .b64 d<10>, a, b;"""
+    for path in sorted((ROOT / "test/unit/HostDevice").glob("*.cpp")):
+        for index, forms in enumerate(re.findall(r'(?s)R"\((.*?)\)"|"(.*?)"', path.read_text())):
+            if re.search(r"\.[bfsu]\d+ ", code := "".join(forms)):
+                (folder / f"{path.stem}-{index}.ptx").write_text(f"{start}{code.rstrip('; ')};}}")
 
 
 def list_stablehlo():
@@ -75,6 +93,7 @@ WRITERS = {
     "artifact": write_artifact,
     "executable": write_executable,
     "hlo": write_hlo,
+    "ptx": write_ptx,
     "stablehlo": write_stablehlo,
 }
 
