@@ -23,13 +23,14 @@ public:
   FailureOr<KernelShape> classify(const KernelOps &kernel,
                                   StringRef &reason) const override {
     if (!kernel.reductions.empty())
-      return refuse(reason,
-                    "a scatter, sort or scan takes no cooperative reduction");
+      return refuse(reason, "a scatter, sort or scan cannot share a kernel "
+                            "with a cross-thread reduction");
     if (llvm::any_of(kernel.results, [&](Value result) {
           return result.getDefiningOp() != kernel.hero;
         }))
-      return refuse(reason,
-                    "a scatter, sort or scan must give all the results");
+      return refuse(
+          reason,
+          "a scatter, sort or scan must produce all of its kernel's results");
     return KernelShape{Id};
   }
 };

@@ -17,7 +17,7 @@ using namespace mlir::hlogpu;
 static constexpr int64_t kMaxColumnWords = 32;
 
 /// Returns whether `op` sums columns alongside the rows of a row kernel.
-static bool ridesAlong(Operation *op, const KernelShape &shape) {
+static bool isColumnOutput(Operation *op, const KernelShape &shape) {
   return op && shape.rowsPerChunk && isCooperativeReduction(op) &&
          getReductionView(op) != shape.view;
 }
@@ -67,8 +67,10 @@ FailureOr<KernelShape> Classifier::findReductionShape() {
   if (rows->getNumChunks() != 1 || columns->outer != 1 ||
       columns->reduced != rows->outer || columns->inner != rows->reduced)
     return refuse("the reductions differ in shape");
-  if (columns->inner > kMaxRidingColumns || columns->chunk > kMaxRidingRows)
-    return refuse("the column sums are too large to ride along with the rows");
+  if (columns->inner > kMaxMultiOutputColumns ||
+      columns->chunk > kMaxMultiOutputRows)
+    return refuse("the column sums are too large for a multi-output row and "
+                  "column reduction");
   return KernelShape{KernelFamily::Row, *rows, columns->chunk};
 }
 
@@ -77,7 +79,7 @@ LogicalResult Classifier::checkResults(const KernelShape &shape) {
     int64_t size = getNumElements(result);
     if (size != shape.view.getNumInputs() &&
         size != shape.view.getNumResults() &&
-        !ridesAlong(result.getDefiningOp(), shape))
+        !isColumnOutput(result.getDefiningOp(), shape))
       return refuse(
           "a result has neither the reductions' size nor their inputs'");
   }
@@ -101,7 +103,7 @@ LogicalResult Classifier::checkDependencies(const KernelShape &shape) {
             "a reduction is needed by threads that do not compute it");
       late.insert(op);
     }
-    if (isReduction && (isColumn || ridesAlong(op, shape)))
+    if (isReduction && (isColumn || isColumnOutput(op, shape)))
       late.insert(op);
   }
   for (Value result : results)
@@ -114,7 +116,7 @@ LogicalResult Classifier::checkPositions(const KernelShape &shape) {
   PositionSpace space(reductions.front()->getContext());
   FailureOr<KernelAccesses> accesses = traceKernel(space, ops, results, shape);
   if (failed(accesses))
-    return refuse("a value is needed at too many positions");
+    return refuse("a value is needed at too many indices");
   for (Operation *op : reductions)
     for (Value result : op->getResults())
       if (!accesses->isOnlyAt(result, accesses->reduced))

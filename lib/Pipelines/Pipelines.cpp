@@ -101,7 +101,7 @@ void hlogpu::buildFusePipeline(OpPassManager &pm,
   pm.addPass(createSchedulePass(
       {.searchBudget = 0, .memoryLimit = options.memoryLimit}));
   pm.addPass(createHorizontalFusionPass(
-      {.memorySlack = 4 << 20, .slackShare = 1.0 / 32}));
+      {.memorySlack = 4 << 20, .slackFraction = 1.0 / 32}));
   pm.addPass(createTilePass());
 }
 
@@ -207,26 +207,26 @@ static void registerLowering(StringRef name, StringRef description,
 void hlogpu::registerPipelines() {
   using Stage = PassPipelineRegistration<OptimizeOptions>;
   Stage("hlogpu-legalize",
-        "Brings ops into the forms that kernels and libraries run",
+        "Legalises ops for the kernel emitters and the libraries",
         buildLegalizePipeline);
-  Stage("hlogpu-split", "Cuts up what one launch cannot do well",
+  Stage("hlogpu-split", "Splits ops that need several launches into stages",
         buildSplitPipeline);
   Stage("hlogpu-fuse", "Decides what each kernel computes, and tiles it",
         buildFusePipeline);
   Stage("hlogpu-order", "Schedules the steps, within the memory limit",
         buildOrderPipeline);
   Stage("hlogpu-optimize",
-        "Takes a program to scheduled fusions and library calls",
+        "Optimises a program into scheduled fusions and library calls",
         buildOptimizePipeline);
   registerLowering("hlogpu-to-cubin",
-                   "Takes a program to launches of compiled kernels",
+                   "Lowers a program to launches of compiled kernels",
                    buildOptimizePipeline);
   registerLowering("hlogpu-lower",
                    "Compiles a program at any stage, and keeps its fusions, "
                    "order and buffers",
                    buildStepPipeline);
-  registerLowering("hlogpu-to-launch-func",
-                   "Takes a program to host code on memrefs, in upstream "
-                   "dialects only",
-                   buildOptimizePipeline, createConvertHloGpuToLaunchFuncPass);
+  registerLowering(
+      "hlogpu-to-launch-func",
+      "Lowers a program to host code on memrefs, in upstream dialects only",
+      buildOptimizePipeline, createConvertHloGpuToLaunchFuncPass);
 }

@@ -122,7 +122,7 @@ CompileFlags::CompileFlags(cl::OptionCategory &category)
                cl::cat(category)),
       strictProducts(
           "strict-products",
-          cl::desc("Round the ops around a product as the program does"),
+          cl::desc("Keep the program's rounding of the ops around a matmul"),
           cl::cat(category)),
       memoryLimit("memory-limit",
                   cl::desc("The most memory for temporaries, such as 512MiB"),
@@ -152,7 +152,7 @@ CompileFlags::CompileFlags(cl::OptionCategory &category)
           cl::value_desc("folder"), cl::cat(category)),
       crashReproducer(
           "crash-reproducer",
-          cl::desc("If a pass crashes or fails, write what replays it here"),
+          cl::desc("If a pass crashes or fails, write a reproducer here"),
           cl::value_desc("file"), cl::cat(category)) {}
 
 CompileOptions CompileFlags::getOptions() const {
@@ -177,11 +177,15 @@ CompileOptions CompileFlags::getOptions() const {
 }
 
 DeviceFlags::DeviceFlags(cl::OptionCategory &category)
-    : replicas("replicas",
-               cl::desc("How many replicas run a program that does not say"),
-               cl::value_desc("count"), cl::cat(category)),
-      partitions("partitions", cl::desc("Likewise, how many partitions"),
-                 cl::value_desc("count"), cl::cat(category)) {}
+    : replicas(
+          "replicas",
+          cl::desc("The number of replicas, if the program does not state it"),
+          cl::value_desc("count"), cl::cat(category)),
+      partitions(
+          "partitions",
+          cl::desc(
+              "The number of partitions, if the program does not state it"),
+          cl::value_desc("count"), cl::cat(category)) {}
 
 FailureOr<DeviceCounts> DeviceFlags::getCounts(MLIRContext *context) const {
   constexpr unsigned most = 1 << 16;

@@ -77,7 +77,7 @@ static runtime::Tolerance getTolerance(Operation *step, bool fastMath) {
 /// Returns what a tuning file says about a winner.
 static std::string describe(Operation *step, double seconds,
                             double untunedSeconds, StringRef gpu) {
-  return llvm::formatv("{0} of {1}: {2:f1} us for {3:f1} us on {4}",
+  return llvm::formatv("{0} of {1}: {2:f1} us instead of {3:f1} us on {4}",
                        step->getName().stripDialect(),
                        getRuntimeType(getTensorType(step->getResult(0))).str(),
                        seconds * 1e6, untunedSeconds * 1e6, gpu);

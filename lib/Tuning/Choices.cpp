@@ -106,11 +106,11 @@ static bool dependsOnIndices(FusionOp fusion) {
 
 StringRef hlogpu::findWhyUntuned(Operation *step) {
   if (isa<PackOp>(step))
-    return "the members of a pack share their block size and their code";
+    return "the kernels of a horizontal fusion share their block size and code";
   auto fusion = dyn_cast<FusionOp>(step);
   if (fusion && (getFreeFields(fusion.getTilingAttr().getFamily()).empty() ||
                  dependsOnIndices(fusion)))
-    return "random operands would not show its time";
+    return "its time depends on the data, so random inputs cannot measure it";
   return {};
 }
 

@@ -32,7 +32,7 @@ PASSES = {
     "lower-scatters": [
         "",
         "max-unsorted=2",
-        *(f"method={method}" for method in ("atomics", "masks", "shares", "sort")),
+        *(f"method={method}" for method in ("atomics", "masks", "privatized", "sort")),
     ],
     "split-variadic": ["max-operands=2", "max-inputs=8"],
     "split-sorts": ["", "max-tile=16", "prefer-radix=true", "prefer-radix=true max-tile=16"],

@@ -15,7 +15,7 @@
 // RUN: not hlogpu-opt %s --hlogpu-autotune="file=%t.tuning candidates=0" 2>&1 | grep "candidates must be"
 
 // Equal steps are timed once.
-// REMARK:         Reason="random operands would not show its time"
+// REMARK:         Reason="its time depends on the data, so random inputs cannot measure it"
 // REMARK:         Candidate{{.*}}tiling <loop, threads = 256, vector = 4>: 1.0 us
 // REMARK-COUNT-3: [Analysis] Candidate
 // REMARK-NOT:     [Analysis] Candidate

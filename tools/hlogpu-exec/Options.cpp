@@ -41,7 +41,7 @@ constexpr Flag flags[] = {
     {"--custom-calls", "FILE", &ExecOptions::libraries,
      "A shared library with custom call targets"},
     {"--warm-ups", "N", &ExecOptions::warmUps,
-     "Runs before those that count (default 3)"},
+     "Untimed warm-up runs (default 3)"},
     {"--repeats", "N", &ExecOptions::repeats,
      "Timed runs (default 20; 0 for no timing)"},
     {"--report", "FILE", &ExecOptions::report, "Write the timing as JSON"},

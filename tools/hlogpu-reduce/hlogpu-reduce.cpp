@@ -222,8 +222,10 @@ static runtime::Status reduce(const Flags &flags, ModuleOp module,
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
   Flags flags;
-  startTool(kTool, "Shrinks a program while a command fails on it alike\n",
-            flags.category, argc, argv);
+  startTool(
+      kTool,
+      "Shrinks a program while a command still fails on it in the same way\n",
+      flags.category, argc, argv);
   // Naming the frames of each crash would take longer than the run.
   setenv("LLVM_DISABLE_SYMBOLIZATION", "1", /*overwrite=*/0);
 

@@ -52,13 +52,13 @@ struct Flags {
       cl::value_desc("folder"), cl::cat(category)};
   DeviceFlags devices{category};
   cl::opt<Tolerance> compare{
-      "compare", cl::desc("Hold the results against the interpreter's"),
+      "compare", cl::desc("Compare the results with the interpreter's"),
       cl::ValueOptional, cl::cat(category),
-      cl::values(
-          clEnumValN(Tolerance::Close, "", ""),
-          clEnumValN(Tolerance::Close, "close",
-                     "Within a tolerance (the default)"),
-          clEnumValN(Tolerance::Exact, "exact", "Bit for bit, but for NaNs"))};
+      cl::values(clEnumValN(Tolerance::Close, "", ""),
+                 clEnumValN(Tolerance::Close, "close",
+                            "Within a tolerance (the default)"),
+                 clEnumValN(Tolerance::Exact, "exact",
+                            "Bit for bit, except for NaN payloads"))};
   cl::opt<bool> check{"check",
                       cl::desc("On the host, trap bad accesses and races"),
                       cl::cat(category)};

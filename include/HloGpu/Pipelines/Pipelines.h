@@ -18,13 +18,13 @@ struct OptimizeOptions : PassPipelineOptions<OptimizeOptions> {
   Option<std::string> chip{
       *this, "chip",
       llvm::cl::desc(
-          "The GPU to compile for, which the program then remembers")};
+          "The GPU to compile for, which is recorded in the module")};
   Option<bool> fastMath{*this, "fast-math",
                         llvm::cl::desc("Allow rewrites that change rounding"),
                         llvm::cl::init(false)};
   Option<bool> strictProducts{
       *this, "strict-products",
-      llvm::cl::desc("Round the ops around a product as the program does"),
+      llvm::cl::desc("Keep the program's rounding of the ops around a matmul"),
       llvm::cl::init(false)};
   Option<MemoryLimit> memoryLimit{
       *this, "memory-limit",
@@ -33,8 +33,8 @@ struct OptimizeOptions : PassPipelineOptions<OptimizeOptions> {
       llvm::cl::init(MemoryLimit())};
   Option<MemoryLimit> chainLimit{
       *this, "chain-limit",
-      llvm::cl::desc(
-          "Cut each chain whose middle takes more bytes into a loop"),
+      llvm::cl::desc("Compute in chunks any chain of ops whose intermediates "
+                     "exceed this size"),
       llvm::cl::init(MemoryLimit())};
 };
 

@@ -10,20 +10,20 @@
 include "mlir/Pass/PassBase.td"
 
 def AutotunePass : Pass<"hlogpu-autotune", "::mlir::ModuleOp"> {
-  let summary = "Takes tilings and library algorithms from measurements";
+  let summary = "Chooses tilings and library algorithms by measurement";
   let description = [{
     Gives each tiled fusion and each library call the tiling or the algorithm
-    that `file` has for it. That needs no GPU. A file that is damaged or for
+    that `file` records for it. That needs no GPU. A file that is damaged or for
     another chip is an error.
 
-    With `measure`, the steps that the file lacks are tuned first, and added to
-    it. Each distinct step is compiled alone with its best few candidates, which
-    run on the GPU with random operands. One that disagrees with the step's
-    present choice, differs from run to run, or spills more is out. The fastest
-    of the rest wins, if it is clearly faster than the present choice.
+    With `measure`, steps that the file lacks are first tuned and added to it.
+    Each distinct step is compiled alone with its best few candidates, which run
+    on the GPU with random inputs. A candidate is rejected if its results differ
+    from the default's or between runs, or if it spills more. The fastest
+    remaining one wins, if it is clearly faster than the default.
 
-    The pass changes nothing else, so it may run before or after buffers are
-    assigned. After that, a step that works in place is also timed so.
+    The pass changes nothing else, so it may run before or after buffer
+    assignment. If it runs after, steps that work in place are timed in place.
 
     ```mlir
     %y = hlogpu.fusion (%x) tiling <loop, threads = 256, vector = 8> ...
@@ -43,7 +43,7 @@ def AutotunePass : Pass<"hlogpu-autotune", "::mlir::ModuleOp"> {
     Option<"measure", "measure", "bool", "false",
            "Time the steps that the file lacks, and add them to it">,
     Option<"candidates", "candidates", "unsigned", "8",
-           "How many choices to time for a step, with the present one">,
+           "How many candidates to time per step, including the default">,
     Option<"fastMath", "fast-math", "bool", "false",
            "Whether the kernels will be compiled with fast math">,
     Option<"toolkit", "toolkit", "std::string", "",
@@ -52,9 +52,10 @@ def AutotunePass : Pass<"hlogpu-autotune", "::mlir::ModuleOp"> {
   let dependentDialects = ["::mlir::hlogpu::HloGpuDialect"];
   let statistics = [
     Statistic<"numMeasured", "num-measured", "Distinct steps that were timed">,
-    Statistic<"numChanged", "num-changed", "Steps that got another choice">,
+    Statistic<"numChanged", "num-changed",
+              "Steps whose tiling or algorithm changed">,
     Statistic<"numMissing", "num-missing",
-      "Steps with a choice that the file lacks">
+      "Tunable steps that the file lacks">
   ];
 }
 

@@ -239,8 +239,7 @@ LogicalResult BufferVerifier::verifyWritable(Operation *op, Value value) {
   std::optional<int64_t> room = getAllocationBytes(buffer);
   if (!room || (buffer.getSpace() == MemorySpace::Parameter &&
                 !isDonated(entry, buffer.getIndex())))
-    return op->emitOpError("writes to ")
-           << buffer << ", which is not the program's to write";
+    return op->emitOpError("writes to ") << buffer << ", which is read-only";
   if (offset < 0 || offset > *room - bytes)
     return op->emitOpError("writes ") << bytes << " bytes to " << buffer
                                       << ", in an allocation of " << *room;

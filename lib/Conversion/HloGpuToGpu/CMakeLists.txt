@@ -30,7 +30,6 @@ add_hlogpu_library(HloGpuToGpu
   Families/Scatter/Ordered.cpp
   Families/Scatter/ScatterEmitter.cpp
   Families/Scatter/Segmented.cpp
-  Families/Shares.cpp
   Families/Solver/Eliminations.cpp
   Families/Solver/Number.cpp
   Families/Solver/Reflections.cpp
@@ -39,6 +38,7 @@ add_hlogpu_library(HloGpuToGpu
   Families/Solver/Team.cpp
   Families/Sort.cpp
   Families/SortEmitter.cpp
+  Families/ThreadMapping.cpp
   Families/TopK.cpp
   Families/Transpose.cpp
   KernelName.cpp

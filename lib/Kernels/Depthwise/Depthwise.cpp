@@ -80,14 +80,15 @@ FailureOr<DepthwisePlan> DepthwisePlan::get(const KernelOps &kernel,
       plan.product = op;
     else if (!op->hasTrait<Pointwise>() &&
              (isAfter || !isa<BroadcastOp, ConstantOp>(op)))
-      return refuse("a depthwise kernel has one product, and pointwise ops");
+      return refuse(
+          "a depthwise kernel holds one convolution, and elementwise ops");
     if (isAfter || op == plan.product)
       after.insert(op);
   }
   if (!plan.product || !llvm::all_of(kernel.results, [&](Value result) {
         return after.contains(result.getDefiningOp());
       }))
-    return refuse("a result comes from no depthwise product");
+    return refuse("a result does not come from the depthwise convolution");
   Value input = plan.product->getOperand(0), sums = plan.product->getResult(0);
   if (!hasTypes(plan.product) || getNumElements(input) == 0 ||
       getNumElements(plan.product->getOperand(1)) == 0 ||
@@ -95,12 +96,13 @@ FailureOr<DepthwisePlan> DepthwisePlan::get(const KernelOps &kernel,
     return refuse("a depthwise kernel needs floats, and no empty array");
   for (Value operand : plan.product->getOperands())
     if (Operation *op = operand.getDefiningOp(); op && !isa<ConstantOp>(op))
-      return refuse("a depthwise kernel reads its factors from memory");
+      return refuse(
+          "a depthwise kernel cannot compute the convolution's operands");
 
   if (auto gradient = dyn_cast<DepthwiseGradientOp>(plan.product))
     addAxes(plan, gradient);
   else if (failed(addAxes(plan, cast<ConvolutionOp>(plan.product))))
-    return refuse("the convolution is not depthwise with its features last");
+    return refuse("the convolution is not depthwise and channels-last");
   plan.features = getShape(sums).back();
   plan.multiplier = plan.features / getShape(input).back();
   return plan;

@@ -169,14 +169,14 @@ public:
       return "the tiling's width must be at most its warps";
     if (tiling.getVector() > kMaxFragments ||
         tiling.getUnroll() > kMaxFragments / 2)
-      return "a warp has at most 8 by 16 fragments";
+      return "a warp's tile can have at most 8 by 16 fragments";
     if (tiling.getDepth() % kFragment != 0 || tiling.getDepth() > kMaxDepth)
       return "the tiling's depth must be a multiple of 16, up to 256";
     if (tiling.getStages() < 2 || tiling.getStages() > kMaxStages)
       return "the tiling must have 2 to 8 stages";
     ProductPlan plan = ProductPlan::get(fusion);
     if (!llvm::isInt<30>(std::max({plan.rows, plan.terms, plan.getColumns()})))
-      return "a dimension of a product is too long";
+      return "a dimension of a matmul is too long";
     ProductTiles tiles(plan, tiling);
     if (tiling.getGroup() != 1 &&
         (tiling.getGroup() != kWarpGroup || !tiles.suitsWarpGroups()))
@@ -185,9 +185,10 @@ public:
     for (const TileProduct &scores : plan.scores) {
       int64_t contracted = plan.operands[scores.rhs].getSize(1);
       if (contracted > kMaxContraction)
-        return "the scores sum more than 512 terms";
+        return "the matmul that produces the scores has k above 512";
       if (tiles.columnTiles * tiles.columnWarps > 1)
-        return "with scores, a warp must have all the columns of the sums";
+        return "with fused scores, one warp must hold all columns of the "
+               "result";
     }
     return {};
   }

@@ -63,7 +63,7 @@ public:
 
 private:
   /// Where in the kernel a value is known.
-  enum class Stage { Before, Middle, After, View };
+  enum class Stage { Before, Intermediate, After, View };
 
   LogicalResult refuse(StringRef why) {
     reason = why;
@@ -81,7 +81,7 @@ private:
   FailureOr<Stage> addRaggedProduct(RaggedDotOp op);
   FailureOr<Stage> addEpilogueOp(Operation *op);
   LogicalResult addShift(BroadcastOp shift);
-  LogicalResult setMiddle(ArrayRef<int64_t> shape);
+  LogicalResult setIntermediate(ArrayRef<int64_t> shape);
   unsigned addOperand(Value value, Axis first, Axis second);
   Variation addToMap(Value value);
   LogicalResult findScaledSums();
@@ -93,7 +93,7 @@ private:
   ProductReads reads;
   StringRef &reason;
   ProductPlan plan;
-  SmallVector<int64_t, 3> middle;
+  SmallVector<int64_t, 3> intermediate;
   /// Empty if there are no scores.
   ArrayRef<int64_t> scoresShape;
   DenseMap<Value, Stage> stages;
@@ -101,10 +101,10 @@ private:
 
 } // namespace
 
-LogicalResult Planner::setMiddle(ArrayRef<int64_t> shape) {
-  if (!middle.empty() && ArrayRef(middle) != shape)
-    return refuse("the products do not share one middle");
-  middle.assign(shape);
+LogicalResult Planner::setIntermediate(ArrayRef<int64_t> shape) {
+  if (!intermediate.empty() && ArrayRef(intermediate) != shape)
+    return refuse("the matmuls do not agree on the shape of the scores");
+  intermediate.assign(shape);
   plan.batch = shape[0], plan.rows = shape[1], plan.terms = shape[2];
   return success();
 }
@@ -116,23 +116,23 @@ unsigned Planner::addOperand(Value value, Axis first, Axis second) {
 
 FailureOr<Planner::Stage> Planner::addProduct(Operation *op) {
   Value lhs = op->getOperand(0), rhs = op->getOperand(1);
-  bool isFromMap = getStage(lhs) == Stage::Middle;
+  bool isFromMap = getStage(lhs) == Stage::Intermediate;
   if (getStage(rhs) != Stage::Before ||
       (!isFromMap && getStage(lhs) != Stage::Before))
-    return refuse("a product's operand depends on another product");
+    return refuse("a matmul's operand depends on another matmul");
   if (!hasTensorTypes(op, isFromMap))
-    return refuse("the tensor cores lack a product's types");
+    return refuse("the tensor cores do not support a matmul's types");
 
   if (isBatchOfProducts(op, /*rhsDim=*/2) && !isFromMap) {
-    if (failed(setMiddle(getShape(op->getResult(0)))))
+    if (failed(setIntermediate(getShape(op->getResult(0)))))
       return failure();
     plan.scores.push_back({op, addOperand(lhs, Axis::Rows, Axis::Whole),
                            addOperand(rhs, Axis::Terms, Axis::Whole)});
-    return Stage::Middle;
+    return Stage::Intermediate;
   }
   if (!isBatchOfProducts(op, /*rhsDim=*/1))
-    return refuse("a product is not a batch of matrix products");
-  if (failed(setMiddle(getShape(lhs))))
+    return refuse("a dot is not in the form of a batched matmul");
+  if (failed(setIntermediate(getShape(lhs))))
     return failure();
   std::optional<unsigned> first =
       plan.sums.empty() ? std::nullopt : plan.sums.front().lhs;
@@ -157,18 +157,18 @@ FailureOr<Planner::Stage> Planner::addRaggedProduct(RaggedDotOp op) {
   if (!llvm::all_of(op->getOperands(), [&](Value operand) {
         return getStage(operand) == Stage::Before;
       }))
-    return refuse("a product's operand depends on another product");
+    return refuse("a matmul's operand depends on another matmul");
   if (!hasTensorTypes(op, /*isLhsInRegisters=*/false))
-    return refuse("the tensor cores lack a product's types");
+    return refuse("the tensor cores do not support a matmul's types");
   if (getShape(op.getLhs()).size() != 2 ||
       getShape(op.getSizes()).size() != 1 ||
       getShape(op.getRhs()).size() != 2u + hasRaggedRows ||
       op.getGroup().value_or(0) != 0 ||
       op.getDims() !=
           DotDimsAttr::get(op.getContext(), {}, {1}, {}, {hasRaggedRows}))
-    return refuse("a ragged product is not one of matrices");
+    return refuse("a ragged dot is not in the form of a grouped matmul");
   ArrayRef<int64_t> shape = getShape(op.getLhs());
-  if (failed(setMiddle(
+  if (failed(setIntermediate(
           {hasRaggedRows ? 1 : op.getNumGroups(), shape[0], shape[1]})))
     return failure();
   plan.groupSizes = op.getSizes();
@@ -182,7 +182,7 @@ FailureOr<Planner::Stage> Planner::addRaggedProduct(RaggedDotOp op) {
   return Stage::After;
 }
 
-/// Takes `shift`, which leads from a reduction back to the middle.
+/// Takes `shift`, which leads from a reduction back to the intermediate.
 LogicalResult Planner::addShift(BroadcastOp shift) {
   auto clamp = shift.getOperand().getDefiningOp<ClampOp>();
   auto reduction =
@@ -193,7 +193,8 @@ LogicalResult Planner::addShift(BroadcastOp shift) {
       !isSplatOf(reduction->getOperand(1), -INFINITY) ||
       !isSplatOf(clamp->getOperand(0), -highest) ||
       !isSplatOf(clamp->getOperand(2), highest))
-    return refuse("the map needs a reduction that is no running maximum");
+    return refuse("an op on the scores needs a reduction other than an online "
+                  "softmax's maximum");
   plan.maximum = {reduction, shift, {}};
   return success();
 }
@@ -202,7 +203,7 @@ FailureOr<Planner::Stage> Planner::addEpilogueOp(Operation *op) {
   if (isa<ReshapeOp, TransposeOp>(op))
     return Stage::View;
   if (hasOperandIn(op, Stage::View))
-    return refuse("an op follows a view of the results");
+    return refuse("an op follows a reshape or transpose of the results");
   if (op->hasTrait<Pointwise>()) {
     plan.epilogueOperations +=
         getInstructionCount(op) * getNumElements(op->getResult(0));
@@ -240,27 +241,28 @@ FailureOr<Planner::Stage> Planner::addOp(Operation *op) {
     plan.reductions.push_back(reduction);
     return Stage::After;
   }
-  if (!hasOperandIn(op, Stage::Middle)) {
+  if (!hasOperandIn(op, Stage::Intermediate)) {
     if (isAfter)
       return addEpilogueOp(op);
     if (!isa<IndexedOpInterface>(op) || isCooperativeReduction(op))
-      return refuse("an op before the products needs several threads");
+      return refuse("an op before the matmuls needs threads to cooperate");
     return Stage::Before;
   }
 
   if (!op->hasTrait<Pointwise>())
-    return refuse("an op on the middle is not pointwise");
+    return refuse("an op on the scores is not elementwise");
   if (isAfter) {
     auto shift = op->getOperands().back().getDefiningOp<BroadcastOp>();
     if (!isa<SubtractOp>(op) || !shift ||
-        getStage(op->getOperand(0)) != Stage::Middle)
-      return refuse("the map needs a reduction that is no running maximum");
+        getStage(op->getOperand(0)) != Stage::Intermediate)
+      return refuse("an op on the scores needs a reduction other than an "
+                    "online softmax's maximum");
     if (failed(addShift(shift)))
       return failure();
     if (op->getOperand(0) != plan.maximum->reduction->getOperand(0))
       return refuse("the running maximum is that of another array");
   }
-  return Stage::Middle;
+  return Stage::Intermediate;
 }
 
 Variation Planner::addToMap(Value value) {
@@ -314,7 +316,8 @@ LogicalResult Planner::findScaledSums() {
         (isa<SelectOp>(op) &&
          ((is(1, Linear) && isZero(2)) || (isZero(1) && is(2, Linear))));
     if (!isLinear || !(type.isF32() || type.isF16() || type.isBF16()))
-      return refuse("the map is not linear in its exponential");
+      return refuse(
+          "the ops on the scores are not linear in the softmax's exponential");
     degrees[value] = Linear;
   }
 
@@ -326,12 +329,13 @@ LogicalResult Planner::findScaledSums() {
                       [&](Value input) { return degrees.contains(input); }))
       continue;
     if (!isa_and_present<AddOp>(getSoleCombiner(reduction.getBody())))
-      return refuse("a reduction after the running maximum is no sum");
+      return refuse("a reduction after the running maximum is not a sum");
     maximum.scaled.push_back(reduction);
   }
   for (Operation *op : maximum.scaled)
     if (degrees.lookup(op->getOperand(0)) != Linear)
-      return refuse("the map is not linear in its exponential");
+      return refuse(
+          "the ops on the scores are not linear in the softmax's exponential");
   return success();
 }
 
@@ -374,12 +378,12 @@ LogicalResult Planner::addResult(Value result) {
   while (getStage(views.front()) == Stage::View)
     views.insert(views.begin(), views.front().getDefiningOp()->getOperand(0));
   if (getStage(views.front()) != Stage::After)
-    return refuse("a result comes from no sum or reduction");
+    return refuse("a result does not come from a matmul or a reduction");
   ArrayRef<int64_t> shape = getShape(views.front());
   if (shape.size() == 3 && llvm::none_of(plan.sums, [&](TileProduct &sum) {
         return getShape(sum.getResult()) == shape;
       }))
-    return refuse("a result has the shape of no sum");
+    return refuse("a result's shape matches none of the matmuls");
   return success();
 }
 
@@ -402,10 +406,10 @@ FailureOr<ProductPlan> Planner::run(ValueRange results) && {
   };
   if (llvm::any_of(plan.sums, [](TileProduct &sum) { return sum.lhs; }) &&
       !(plan.scores.empty() && llvm::all_of(plan.sums, isLikeFirst)))
-    return refuse("products of two operands share a kernel only if they have "
-                  "one left operand and one shape");
+    return refuse("matmuls without fused scores share a kernel only if they "
+                  "have the same left operand and shape");
   if (plan.sums.empty() && plan.reductions.empty())
-    return refuse("a product kernel needs a sum or a reduction");
+    return refuse("a product kernel needs a matmul or a reduction");
   if (plan.scores.empty())
     packColumns();
   for (Value weights : plan.getWeights())
@@ -422,7 +426,7 @@ FailureOr<ProductPlan> Planner::run(ValueRange results) && {
 FailureOr<ProductPlan> ProductPlan::get(ArrayRef<Operation *> ops,
                                         ValueRange results, StringRef &reason) {
   if (ops.empty()) {
-    reason = "a product kernel needs a sum or a reduction";
+    reason = "a product kernel needs a matmul or a reduction";
     return failure();
   }
   return Planner(ops, reason).run(results);

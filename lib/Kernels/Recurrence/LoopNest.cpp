@@ -22,7 +22,7 @@ static StringRef findObstacle(Operation *op) {
            ReturnOp>(op) ||
       (op->hasTrait<ScalarRegions>() &&
        !llvm::all_of(op->getRegions(), hasOnlyScalarOps)))
-    return "an op in the loop needs a step of its own";
+    return "an op in the loop needs its own launch or library call";
   if (llvm::any_of(
           op->getOperands(),
           [](Value operand) { return getNumElements(operand) == 0; }) ||
@@ -30,7 +30,7 @@ static StringRef findObstacle(Operation *op) {
                    [](Value result) { return getNumElements(result) == 0; }))
     return "the loop has an empty array";
   if (auto constant = dyn_cast<ConstantOp>(op); constant && !constant.isSplat())
-    return "a constant in the loop is no splat";
+    return "a constant in the loop is not a splat";
   if (auto loop = dyn_cast<WhileOp>(op))
     for (OpResult result : loop.getResults())
       if (isInvariantInput(loop, result.getResultNumber()) &&
@@ -110,8 +110,8 @@ FailureOr<LoopNest> LoopNest::get(ArrayRef<Operation *> ops, ValueRange results,
   };
   if (!nest.loop || results.empty() || !llvm::all_of(results, isFromLoop) ||
       llvm::any_of(ops.drop_back(), llvm::IsaPred<WhileOp, ConditionalOp>)) {
-    reason =
-        "a recurrence kernel ends in its one loop, which gives each result";
+    reason = "a recurrence kernel must end in a single loop that produces all "
+             "its results";
     return failure();
   }
   reason = nest.addBlocks(nest.loop->getBlock());
@@ -122,8 +122,7 @@ FailureOr<LoopNest> LoopNest::get(ArrayRef<Operation *> ops, ValueRange results,
   for (Block *block : nest.blocks) {
     for (Operation &op : *block) {
       if (failed(nest.order(&op, isDone))) {
-        reason = "an array is read as it was before an update that the read "
-                 "depends on";
+        reason = "an array's old value is needed after its in-place update";
         return failure();
       }
     }

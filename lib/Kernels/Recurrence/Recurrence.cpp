@@ -59,7 +59,7 @@ public:
     if (tiling.getWidth() != 1 && tiling.getWidth() != tiling.getThreads())
       return "the tiling's width must be 1, or all its threads";
     if (tiling.getUnroll() > kMaxUnroll)
-      return "the tiling may unroll at most 64 trips";
+      return "the tiling may unroll at most 64 iterations";
     LoopNest nest = LoopNest::get(fusion);
     Columns columns(nest);
     StringRef reason;
@@ -132,7 +132,8 @@ FailureOr<TilingAttr> hlogpu::chooseRecurrenceTiling(FusionOp fusion,
         RecurrencePlan::get(*nest, columns, width, reason);
     if (failed(plan))
       continue;
-    reason = "a column needs more registers or shared memory than a block has";
+    reason = "an independent slice of the loop needs more registers or shared "
+             "memory than a block has";
     RecurrenceModel model(*plan);
     TilingAttr tiling = model.chooseTiling(chip);
     if (!tiling)

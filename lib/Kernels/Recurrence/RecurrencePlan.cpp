@@ -300,7 +300,8 @@ FailureOr<RecurrencePlan> RecurrencePlan::get(const LoopNest &nest,
   RecurrencePlan plan(nest, columns, width);
   for (Block *block : nest.getBlocks()) {
     if (failed(plan.keepValues(block))) {
-      reason = "a column of the loop's state is too large for its threads";
+      reason = "an independent slice of the loop's state is too large for its "
+               "threads";
       return failure();
     }
   }

@@ -167,8 +167,8 @@ struct RowFamily final : ReducingFamily {
     if (shape.rowsPerChunk &&
         tiling.getWidth() * tiling.getUnroll() * tiling.getVector() <
             shape.view.chunk)
-      return "column sums ride along only with a tiling that holds the whole "
-             "row";
+      return "a multi-output row and column reduction needs a tiling that "
+             "holds the whole row";
     return {};
   }
 

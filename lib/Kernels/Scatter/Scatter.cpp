@@ -207,7 +207,8 @@ struct ScatterFamily final : HeroFamily<ScatterOp, KernelFamily::Scatter> {
     for (OpOperand &target : getScatterTargets(kernel.hero))
       if (succeeded(shape) &&
           llvm::is_contained(kernel.ops, target.get().getDefiningOp()))
-        return refuse(reason, "a scatter updates its inputs in memory");
+        return refuse(reason,
+                      "a scatter's destination must be an input of its kernel");
     return shape;
   }
 
@@ -246,7 +247,7 @@ struct ScatterFamily final : HeroFamily<ScatterOp, KernelFamily::Scatter> {
                       TilingAttr tiling) const override {
     if (isa<SegmentedScatterOp>(getScatter(fusion)) &&
         tiling.getWidth() > kWarpSize)
-      return "the threads that share a run must be of one warp";
+      return "the threads that reduce one segment must be in one warp";
     return {};
   }
 

@@ -146,20 +146,20 @@ FailureOr<SolverPlan> SolverPlan::get(ArrayRef<Operation *> ops,
     if (op == scratch && plan.hasScratch)
       continue;
     if (!isa<IndexedOpInterface>(op))
-      return refuse("an op has no code in a solver kernel");
+      return refuse("a solver kernel cannot compute one of the ops");
     plan.indexedOps.push_back(op);
     for (OpOperand &use : op->getOpOperands()) {
       if (!local.contains(use.get().getDefiningOp()))
         continue;
       if (!staysInProblem(use, plan.batch))
-        return refuse("an op mixes the problems of the batch");
+        return refuse("an op reads across the matrices of the batch");
       local.insert(op);
     }
   }
   for (Value result : plan.results)
     if (getNumElements(result) % plan.batch != 0 ||
         !llvm::isInt<31>(getNumElements(result) / plan.batch))
-      return refuse("a result cannot be shared out among the problems");
+      return refuse("a result cannot be split along the batch");
   return plan;
 }
 
@@ -224,14 +224,14 @@ public:
     if (plan.hasScratch &&
         (width < kWarpSize || getByteSize(fusion.getResults().back()) <
                                   plan.batch * plan.getBytesPerProblem(width)))
-      return "arrays in device memory need whole warps, and room for each "
-             "problem";
+      return "matrices in global memory need whole warps, and scratch space "
+             "for each";
     if (width == 1)
       return SolverModel(plan).getUnrolledSize() > kMaxUnrolledSize
-                 ? "a problem is too large for one thread"
+                 ? "a matrix is too large for one thread"
                  : "";
     return tiling.getThreads() != std::max(width, kWarpSize)
-               ? "a block must be one team or one warp"
+               ? "a block must be one matrix's threads, or one warp"
                : "";
   }
 

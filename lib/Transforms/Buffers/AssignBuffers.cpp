@@ -240,7 +240,8 @@ void AssignBuffersPass::assign(func::FuncOp function) {
   auto options = remark::RemarkOpts::name("buffers").category(getArgument());
   for (Operation *copy : assignment.copies)
     remark::missed(copy->getLoc(), options) << remark::reason(
-        "{0} values would be lost without a copy", copy->getNumResults());
+        "copies {0} values that would otherwise be overwritten",
+        copy->getNumResults());
   remark::analysis(function.getLoc(), options)
       << remark::metric("arena_bytes", assignment.arenaBytes)
       << remark::metric("peak_temporary_bytes", assignment.peakTemporaryBytes);

@@ -178,7 +178,7 @@ bool EvictionRound::run(int64_t target) {
     remark::passed(
         eviction.recipes.back().op->getLoc(),
         remark::RemarkOpts::name("recompute").category("hlogpu-rematerialize"))
-        << remark::reason("running {0} ops again saves {1} bytes",
+        << remark::reason("recomputing {0} ops saves {1} bytes",
                           eviction.recipes.size(), eviction.savedBytes);
   recomputer.apply(chosen);
   eraseDeadSteps();

@@ -64,9 +64,9 @@ static int64_t findPeriod(WhileOp loop, int64_t minBytes) {
 /// Returns why the body of `loop` is not to be repeated, or nothing.
 static StringRef findObstacle(WhileOp loop, int64_t period) {
   if (!loop.getTripCount())
-    return "the number of trips is unknown";
+    return "the trip count is unknown";
   if (period == 0)
-    return "the carries take too many trips to come around";
+    return "the carries take too many iterations to return to their buffers";
   int64_t count = 0;
   WalkResult search = loop.getBody().walk([&](Operation *op) {
     return ++count > kMaxBodyOps || isa<CollectiveOpInterface>(op)
@@ -75,7 +75,7 @@ static StringRef findObstacle(WhileOp loop, int64_t period) {
   });
   if (search.wasInterrupted() || hasSideEffects(loop) ||
       hasControlDependencies(loop))
-    return "the body is too large, or must keep its place among other steps";
+    return "the body is too large, or has side effects or control dependencies";
   return {};
 }
 
@@ -142,8 +142,7 @@ struct UnrollRotationsPass
     if (StringRef reason = findObstacle(loop, period); !reason.empty())
       return reportDeclined(getArgument(), loop.getLoc(), reason);
     unroll(loop, period);
-    reportDone(getArgument(), loop.getLoc(),
-               "each iteration runs " + Twine(period) + " trips");
+    reportDone(getArgument(), loop.getLoc(), "unrolled by " + Twine(period));
     ++numUnrolledLoops;
   }
 };

@@ -85,15 +85,14 @@ LogicalResult HoistFromLoop::matchAndRewrite(WhileOp loop,
     // The carry may be twice as wide as the operand.
     int64_t bytes = 2 * getByteSize(op->getOperand(0));
     if (!repeats) {
-      reportDeclined(kHoistPass, loc, "the loop does not repeat");
+      reportDeclined(kHoistPass, loc, "the loop runs at most once");
     } else if (bytes > room) {
       reportDeclined(kHoistPass, loc, "another carry might not fit the memory");
     } else if (!getHoistableCombiner(op) ||
                failed(deferCollective(rewriter, loop,
                                       cast<CollectiveOpInterface>(op)))) {
       reportDeclined(kHoistPass, loc,
-                     "the loop does more with the result than accumulate it "
-                     "in a value that it does not read");
+                     "the loop uses the result other than to accumulate it");
     } else {
       reportDone(kHoistPass, loc, "moved the collective out of its loop");
       room -= bytes;

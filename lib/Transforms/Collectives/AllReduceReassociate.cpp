@@ -27,7 +27,7 @@ namespace {
 constexpr StringLiteral kPass = "hlogpu-all-reduce-reassociate";
 
 /// The element type that each new collective's predecessors had, which differs
-/// from its own if it took in their converts. A chain goes on in either type.
+/// from its own if it absorbed their converts. A chain goes on in either type.
 using FormerTypes = DenseMap<Operation *, Type>;
 
 /// Hands out channel ids that an op has not used.
@@ -100,7 +100,9 @@ struct Candidate {
     if (!getCommonType(formerTypes))
       return "the element types differ";
     if (!viewsGoFirst())
-      return lhs.hasSameViews(rhs) ? "" : "the two sides take different parts";
+      return lhs.hasSameViews(rhs)
+                 ? ""
+                 : "the two operands are sliced or reshaped differently";
     int64_t before = getNumElements(lhs.getCollective()->getOperand(0));
     if (!isDoubled())
       before += getNumElements(rhs.getCollective()->getOperand(0));

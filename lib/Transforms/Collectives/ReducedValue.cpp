@@ -48,7 +48,7 @@ StringRef ReducedValue::findObstacle(Operation *user) const {
   Region &reducer = collective->getRegion(0);
   std::optional<Reduction> reduction = getReduction(reducer);
   if (!reduction)
-    return "the reducer is no sum, product, minimum or maximum";
+    return "the reducer is not a sum, product, minimum or maximum";
   if (reduction != getReduction(user))
     return "the op is not what the reducer computes";
   Operation *previous = collective;

@@ -268,7 +268,8 @@ StringRef FuseLoopsPass::tile(FusionOp fusion, WhileOp loop,
   fusion.setTilingAttr(*tiling);
   if (!force &&
       getModelledSeconds(fusion, target) > estimateSteps(loop, target))
-    return "launches for each trip are faster than one kernel";
+    return "launching kernels in each iteration is faster than one persistent "
+           "kernel";
   return {};
 }
 
@@ -295,7 +296,8 @@ LogicalResult FuseLoopsPass::fuse(WhileOp loop, const Chip &target) {
   for (auto [result, fused] : llvm::zip_equal(results, fusion.getResults()))
     result.replaceAllUsesWith(fused);
   loop->replaceAllUsesWith(loop.getInits());
-  reportDone(getArgument(), loop.getLoc(), "the loop is one kernel");
+  reportDone(getArgument(), loop.getLoc(),
+             "fused the loop into one persistent kernel");
   remarkOnCost(fusion, target, getArgument());
   ++numKernels;
   return success();

@@ -31,7 +31,7 @@ static constexpr int64_t kMaxLoneOrder = 64, kMinBatch = 4;
 /// so many of its rows.
 static constexpr int64_t kMaxScratchOrder = 384, kRowsPerScratchMatrix = 4;
 
-/// A kernel looks this far for ops to take in, and takes this many. That keeps
+/// A kernel looks this far for ops to fuse, and fuses this many. That keeps
 /// the pass linear.
 static constexpr int64_t kMaxDistance = 256;
 static constexpr size_t kMaxOps = 128;
@@ -336,7 +336,7 @@ void FuseSolversPass::fuse(SolverOpInterface solver) {
       failed(SolverPlan::get(solver.getOperation(), {}, reason)))
     return decline(reason);
   if (!onlyNeeded && suitsLibrary(solver))
-    return decline("a library is faster for so few matrices of this order");
+    return decline("a library call is faster for so few matrices of this size");
 
   OpSet members;
   std::optional<Proposal> proposal;
@@ -348,11 +348,11 @@ void FuseSolversPass::fuse(SolverOpInterface solver) {
     proposal = price(members, {});
   }
   if (!proposal && !onlyNeeded && !suitsScratch(solver))
-    return decline("a problem does not fit in shared memory");
+    return decline("a matrix does not fit in shared memory");
   if (!proposal)
     proposal = price(members, {}, /*hasScratch=*/true);
   reportDone(getArgument(), solver.getLoc(),
-             "a kernel takes it, with teams of width " +
+             "fused into a solver kernel; threads per matrix: " +
                  Twine(proposal->tiling.getWidth()));
   form(*proposal, members);
 }

@@ -289,9 +289,8 @@ LogicalResult hlogpu::fuseStepBlocks(Operation *root, StringRef chipOption,
   rewriteStepBlocks(root, [&](Block &block) {
     for (Operation &op : block)
       if (awaitsLibraries(&op))
-        remarks.declined(
-            op.getLoc(),
-            "hlogpu-use-libraries has yet to choose how the product runs");
+        remarks.declined(op.getLoc(), "hlogpu-use-libraries has yet to choose "
+                                      "how this dot or convolution runs");
     FusionGraph graph(block, *chip);
     fuse(graph);
     count += graph.commit(remarks);

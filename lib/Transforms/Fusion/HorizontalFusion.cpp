@@ -47,7 +47,7 @@ static constexpr double kLaunchesThatOverlap = 4;
 /// The concatenated form has code for each member, and slices of all of them.
 static constexpr size_t kMaxConcatenated = 32;
 
-/// A rise of the peak that `slack-share` allows however low the peak is.
+/// A rise of the peak that `slack-fraction` allows however low the peak is.
 static constexpr int64_t kSmallRise = 256 << 10;
 
 namespace {
@@ -132,7 +132,7 @@ StringRef HorizontalFuser::findObstacle(StepId step, Operation *kernel,
                  return ProductPlan::get(cast<FusionOp>(kernel)).scores.empty();
                })
                ? ""
-               : "a kernel with scores needs a launch of its own";
+               : "an attention-style kernel needs a launch of its own";
   if (auto fusion = dyn_cast<FusionOp>(kernel); fusion && fusion.getTiling())
     return "the fusion has a tiling already";
   if (shape.hasHero() && !isLightScatter(kernel, shape))
@@ -166,7 +166,7 @@ void HorizontalFuser::describe(unsigned step, PositionSpace &space) {
   for (Operation *kernel : kernels) {
     FailureOr<KernelCost> cost =
         costs.get(kernel, [&] { return getKernelCost(space, kernel, chip); });
-    group.reason = failed(cost) ? "no one kernel can compute the fusion"
+    group.reason = failed(cost) ? "no single kernel can compute the fusion"
                                 : findObstacle(step, kernel, cost->shape);
     if (!group.reason.empty())
       return;
@@ -194,13 +194,13 @@ StringRef HorizontalFuser::tryJoining(unsigned from, unsigned to) {
   Group &guest = groups[from], &host = groups[to];
   if (form == HorizontalForm::Concat &&
       guest.steps.size() + host.steps.size() > kMaxConcatenated)
-    return "the fusion would have too many members";
+    return "the fusion would concatenate too many kernels";
 
   PackCost cost = host.cost;
   cost += guest.cost;
   if (cost.getSeconds() >
       host.cost.getSeconds() + guest.cost.getSeconds() + chip.launchSeconds)
-    return "sharing registers would cost more than a launch";
+    return "the lost occupancy would cost more than a launch";
 
   moveSteps(guest.steps, to);
   if (memory.getPeak() > memoryLimit) {
@@ -295,7 +295,7 @@ unsigned HorizontalFuser::run(FusionRemarks remarks) {
       remarks.declined(ops.front()->getLoc(), group.reason);
     else if (group.kind && groupsOfKind[group.kind] > 1)
       remarks.declined(ops.front()->getLoc(),
-                       "a dependency orders the kernel and each other one");
+                       "no other kernel is independent of this one");
     else if (group.kind && groupsOfKind.size() > 1)
       remarks.declined(ops.front()->getLoc(),
                        "no other kernel has results of these element types");
@@ -318,10 +318,10 @@ struct HorizontalFusionPass
     if (failed(target))
       return signalPassFailure();
     auto getSlack = [&](int64_t peak) {
-      double share = slackShare > 0
-                         ? std::max<double>(slackShare * peak, kSmallRise)
-                         : INFINITY;
-      return int64_t(std::min<double>({share, double(memorySlack), 0x1p62}));
+      double rise = slackFraction > 0
+                        ? std::max<double>(slackFraction * peak, kSmallRise)
+                        : INFINITY;
+      return int64_t(std::min<double>({rise, double(memorySlack), 0x1p62}));
     };
     rewriteStepBlocks(getOperation(), [&](Block &block) {
       numKernels += HorizontalFuser(block, *target, form, getSlack)

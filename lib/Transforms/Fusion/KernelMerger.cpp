@@ -122,7 +122,7 @@ StringRef KernelMerger::findObstacle(NodeId a, NodeId b) const {
   if (llvm::any_of(graph.getNode(a).results, isPopularScalar) &&
       getNumElements(graph.getArray(graph.getNode(b).results.front()).value) >
           1)
-    return "many other kernels wait for the producer's scalar";
+    return "the producer is a scalar with a high fan-out";
   if (graph.exceedsSize(a, b, maxOps))
     return "the kernel would have too many ops";
   if (graph.endsInUpdate(a) || graph.endsInUpdate(b) ||
@@ -156,7 +156,7 @@ FailureOr<NodeId> KernelMerger::tryMerging(NodeId a, NodeId b,
   if (failed(kernel))
     return failure();
   if (failed(checkExactDuplication(kernel->model->getDemand(), duplication)))
-    return decline("an op would be too duplicated");
+    return decline("an op would exceed the duplication limit");
   KernelCost cost = kernel->model->getCost();
   if (cost.registers > kMaxMergedRegisters)
     return decline("the kernel would need too many registers");

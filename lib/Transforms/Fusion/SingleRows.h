@@ -33,7 +33,7 @@ public:
   }
 
   static constexpr StringLiteral kReason =
-      "the reduction is one of many that can share a pack's code";
+      "the reduction is one of many alike, which are left to horizontal fusion";
 
 private:
   static constexpr unsigned kMany = 16;

@@ -126,7 +126,8 @@ StringRef VerticalFuser::findObstacle(NodeId producer, NodeId consumer) const {
       graph.derivesFromTarget(producer, consumer))
     return "an update would no longer work in place";
   if (into.shape.reducesRows() && picksFromSharedArray(producer))
-    return "the producer may ride along with another reader of its input";
+    return "the producer is left to multi-output fusion with another reader of "
+           "its input";
   if (from.shape.isMap())
     return {};
   if (into.inputs.size() > 1 &&
@@ -204,7 +205,7 @@ FailureOr<VerticalFuser::Trial> VerticalFuser::tryFusing(NodeId producer,
     trial.addedSeconds += trial.kernel->model->getCost().seconds;
   }
   if (failed(checkDuplication(producer, trial)))
-    reason = "an op would be too duplicated";
+    reason = "an op would exceed the duplication limit";
   else if (trial.kernel && graph.getNode(consumer).shape.reduces() &&
            trial.kernel->model->getCost().registers > kMaxMergedRegisters)
     reason = "the kernel would need too many registers";

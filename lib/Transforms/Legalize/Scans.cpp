@@ -22,7 +22,7 @@ static constexpr int64_t kMaxDirectLength = 16;
 static LogicalResult convertToScan(ReduceWindowOp op,
                                    PatternRewriter &rewriter) {
   if (isa<FusionOp>(op->getParentOp()))
-    return rewriter.notifyMatchFailure(op, "its kernel is decided");
+    return rewriter.notifyMatchFailure(op, "the op is already in a fusion");
   SmallVector<WindowDimension> window = op.getWindow().getDimensions();
   auto slides = [](WindowDimension dim) { return dim != WindowDimension(); };
   if (llvm::count_if(window, slides) != 1)

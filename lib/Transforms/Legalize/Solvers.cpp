@@ -311,7 +311,7 @@ static LogicalResult expandSolver(Op op, PatternRewriter &rewriter) {
   else if constexpr (requires { expansion.expand(op); })
     results = needsExpansion(op) ? expansion.expand(op) : Results();
   if (results.empty())
-    return rewriter.notifyMatchFailure(op, "no library call comes closer");
+    return rewriter.notifyMatchFailure(op, "the op needs no expansion");
   for (auto [result, old] : llvm::zip_equal(results, op->getResults()))
     if (result)
       result = expansion.convert(result, getElementType(old));

@@ -169,7 +169,7 @@ static Value findRelu(Value x) {
 static StringRef findObstacle(Activation activation, Type type,
                               const UseLibrariesPassOptions &options) {
   if (options.strictProducts)
-    return "strict-products keeps the function out of the call";
+    return "strict-products keeps the activation out of the call";
   if (options.fastMath)
     return "";
   if (activation == Activation::Relu)
@@ -190,7 +190,7 @@ static LogicalResult takeOver(RewriterBase &rewriter, Value x, Value result,
     return failure();
   }
   remark::passed(result.getLoc(), getLibraryRemarkOptions("Epilogue"))
-      << "the library applies this to the product";
+      << "fused into the matmul's epilogue";
   rewriter.replaceAllUsesWith(result, x);
   return success();
 }

@@ -106,8 +106,8 @@ void hlogpu::foldIntoMatmul(RewriterBase &rewriter, Operation *op,
         !takeOver(rewriter, matmul, operand, strictProducts))
       continue;
     remark::passed(op->getLoc(), getLibraryRemarkOptions("Epilogue"))
-        << (isa<AddOp>(op) ? "the library adds this to the product"
-                           : "the library applies this to the product");
+        << (isa<AddOp>(op) ? "fused into the matmul as a bias or addend"
+                           : "fused into the matmul's epilogue");
     rewriter.moveOpBefore(matmul, op);
     matmul.getResult().setType(getTensorType(op->getResult(0)));
     rewriter.replaceOp(op, matmul);
@@ -138,7 +138,7 @@ void hlogpu::foldIntoConv(RewriterBase &rewriter, AddOp op,
     else
       continue;
     remark::passed(op.getLoc(), getLibraryRemarkOptions("Epilogue"))
-        << "the library adds this to the convolution";
+        << "fused into the convolution as a bias or addend";
     rewriter.moveOpBefore(conv, op);
     return rewriter.replaceOp(op, conv);
   }

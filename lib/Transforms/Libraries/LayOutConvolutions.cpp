@@ -177,7 +177,7 @@ LogicalResult TransposeSinker::sinkPast(Operation *op) {
   std::optional<Dims> resultOrder = getResultOrder(op, order);
   if (!resultOrder) {
     reportDeclined("hlogpu-lay-out-convolutions", op->getLoc(),
-                   "the op needs the program's order of dimensions");
+                   "the op needs the original layout");
     return failure();
   }
 
@@ -261,7 +261,8 @@ bool LayOutConvolutionsPass::layOut(Block &block) {
   for (const auto &[op, layer] : findLayers(block)) {
     ConvolutionOp moved = moveFeaturesLast(rewriter, op, layer);
     if (moved != op) {
-      reportDone(getArgument(), moved.getLoc(), "the features are now last");
+      reportDone(getArgument(), moved.getLoc(),
+                 "the convolution is now channels-last");
       sinker.addConvolution(moved);
       changed = true;
     }

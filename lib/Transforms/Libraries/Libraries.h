@@ -47,7 +47,7 @@ bool runsWithFeaturesLast(ConvolutionOp op,
 
 /// Returns whether a depthwise kernel can run `op`, which is `layer`.
 bool suitsDepthwiseKernel(ConvolutionOp op, const Layer &layer);
-/// Replaces `op` with a tiled fusion, which may take in its users.
+/// Replaces `op` with a tiled fusion, which may include its users.
 void convertToDepthwiseKernel(RewriterBase &rewriter, ConvolutionOp op,
                               const Layer &layer, const Chip &chip);
 

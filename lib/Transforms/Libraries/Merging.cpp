@@ -106,8 +106,7 @@ DotOp ProductMerger::merge(ArrayRef<DotOp> group, unsigned shared) {
     start += size;
   }
   remark::passed(first.getLoc(), getLibraryRemarkOptions("Merging"))
-      << remark::add("{0} products that share an operand became one",
-                     group.size());
+      << remark::add("merged {0} matmuls that share an operand", group.size());
   return merged;
 }
 

@@ -61,6 +61,6 @@ void hlogpu::dropRepeatedRows(RewriterBase &rewriter, DotOp op) {
                                         dot.rhs.contracting));
   distinct.getResult().setType(op.getType().clone(pick(getShape(op), kept)));
   remark::passed(op.getLoc(), getLibraryRemarkOptions("RepeatedRows"))
-      << "the equal rows of a product are computed once";
+      << "identical rows of a matmul are computed once";
   rewriter.replaceOp(op, build.broadcast(distinct, getShape(op), kept));
 }

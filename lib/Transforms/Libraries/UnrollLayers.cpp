@@ -219,7 +219,7 @@ void UnrollLayersPass::visit(WhileOp loop) {
     reportDeclined(getArgument(), loop.getLoc(), reason);
   };
   if (!loop.getTripCount())
-    return decline("the number of trips is unknown");
+    return decline("the trip count is unknown");
   int64_t steps = 0;
   loop->walk<WalkOrder::PreOrder>([&](Operation *op) {
     steps += !isa<ReshapeOp, ConstantOp>(op);

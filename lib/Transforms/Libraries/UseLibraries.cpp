@@ -110,7 +110,7 @@ static StringRef findObstacle(Operation *product,
   if (isSmall(product, options))
     return "the product is small";
   if (sizes.m == 1 || sizes.n == 1 || sizes.k < kMinContraction)
-    return "the product is bound by memory";
+    return "the product is memory-bound";
   // The margin leaves room for padding.
   if (!llvm::isInt<31>(std::max({sizes.batch, sizes.m, sizes.n, sizes.k})))
     return "a dimension is too long for the library";
@@ -137,7 +137,7 @@ static Choice choosePatches(ConvolutionOp op,
   auto examples = int64_t(double(options.maxPatchBytes) / exampleBytes);
   if (examples < 1 ||
       llvm::divideCeilSigned(batch, examples) > kMaxConvolutionParts)
-    return {Choice::Loop, "the patches would take too much memory"};
+    return {Choice::Loop, "im2col would take too much memory"};
   return {.way = Choice::Matmul,
           .parts = llvm::divideCeilSigned(batch, examples)};
 }
@@ -261,7 +261,7 @@ void UseLibrariesPass::convertProduct(RewriterBase &rewriter,
     return convertToDepthwiseKernel(rewriter, convolution,
                                     *Layer::get(convolution), chip);
   case Choice::Phases:
-    report("the phases between the holes became features");
+    report("rewritten as a sub-pixel convolution");
     return convertProduct(rewriter, splitIntoPhases(rewriter, convolution),
                           chip);
   }

@@ -40,7 +40,8 @@ static LogicalResult gatherBroadcast(GatherOp op, PatternRewriter &rewriter) {
     return failure();
   std::optional<Dims> dims = getGatheredDims(SliceAddressing(op), broadcast);
   if (!dims)
-    return rewriter.notifyMatchFailure(op, "the indices choose among values");
+    return rewriter.notifyMatchFailure(
+        op, "the indices address a dimension that is not broadcast");
   return replace(
       rewriter, op,
       builder.broadcast(broadcast.getOperand(), getShape(op), *dims));

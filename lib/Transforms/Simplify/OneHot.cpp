@@ -189,7 +189,8 @@ static LogicalResult reduceOneHot(ReduceOp op, PatternRewriter &rewriter) {
   Value hot = oneHot->select.getOnTrue(), cold = oneHot->select.getOnFalse();
   Operation *combiner = getSoleCombiner(op.getBody());
   if (!combiner || shape[oneHot->dim] == 1 || !isIdempotent(combiner, cold))
-    return rewriter.notifyMatchFailure(op, "every cold element counts");
+    return rewriter.notifyMatchFailure(
+        op, "the unselected elements affect the result");
   if (hot.getDefiningOp() && !isFresh(hot))
     return rewriter.notifyMatchFailure(op, "a gather would need it stored");
 

@@ -134,7 +134,7 @@ static unsigned dissolveUntiledFusions(Operation *function) {
     if (fusion.getTiling() || isa<PackOp>(fusion->getParentOp()))
       return;
     remark::passed(fusion.getLoc(), getSimplifyRemarkOptions("Dissolved"))
-        << "the fusion is dissolved, to be fused anew; hlogpu-lower keeps it";
+        << "the fusion is inlined, to be fused anew; hlogpu-lower keeps it";
     replaceWithRegion(rewriter, fusion, fusion.getBody(), fusion.getInputs());
     ++count;
   });

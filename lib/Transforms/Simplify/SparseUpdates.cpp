@@ -172,8 +172,9 @@ bool hlogpu::keepUpdatesSparse(RewriterBase &rewriter, WhileOp loop) {
       if (!updated)
         continue;
       remark::passed(sum->getLoc(), getSimplifyRemarkOptions("SparseUpdate"))
-          << remark::add("a sum of {0} bytes is updated only where it changes",
-                         getByteSize(updated));
+          << remark::add(
+                 "an accumulator of {0} bytes is updated only where it changes",
+                 getByteSize(updated));
       rewriter.replaceOp(sum, updated);
       changed = true;
     }

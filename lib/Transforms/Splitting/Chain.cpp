@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 //
 // A chain grows from its seed through all large arrays, in both directions.
-// It then takes in the small ops that lie between two members, such as those of
+// It then adds the small ops that lie between two members, such as those of
 // a row's statistics, since nothing can leave the loop and come back.
 //
 //===----------------------------------------------------------------------===//
@@ -66,7 +66,7 @@ void Chain::join(Operation *op, OpCut cut) {
     members.try_emplace(op, std::move(cut));
 }
 
-/// Takes in the users of a member's result `value`.
+/// Adds the users of a member's result `value`.
 void Chain::growFrom(Value value, int64_t dim) {
   for (OpOperand &use : value.getUses())
     if (std::optional<OpCut> cut = OpCut::ofOperand(use, dim))
@@ -129,7 +129,7 @@ StringRef Chain::require(Value value, int64_t dim) {
   if (!members.contains(op)) {
     std::optional<OpCut> cut = OpCut::ofResult(op, dim);
     if (!cut || regenerated.contains(op))
-      return "an op within the chain cannot be cut by rows";
+      return "an op within the chain cannot be split by rows";
     join(op, std::move(*cut));
   }
   return members.find(op)->second.resultDim == dim

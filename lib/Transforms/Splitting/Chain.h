@@ -73,12 +73,12 @@ class ChainCost {
 public:
   ChainCost(const Chain &chain, const Chip &chip, bool countShared);
 
-  /// Returns the bytes of the middle, and of what the loop adds to it.
+  /// Returns the bytes of the intermediates, and of what the loop adds to them.
   double getBytes(int64_t chunk) const;
   double getSeconds(int64_t chunk) const;
 
   /// The most bytes that the uncut chain has in memory, beside its ends.
-  double middleBytes = 0;
+  double intermediateBytes = 0;
   /// The bytes of its inputs and outputs.
   double endBytes = 0;
 
@@ -87,7 +87,7 @@ private:
 
   const Chain &chain;
   const Chip &chip;
-  /// What the kernels read or write of the middle, and how many they are.
+  /// What the kernels read or write of the intermediates, and their number.
   double kernelBytes = 0;
   int64_t numKernels = 0;
   /// Inputs and outputs whose chunks are copied, and inputs that kernels read
@@ -95,7 +95,7 @@ private:
   double copiedBytes = 0, rereadBytes = 0;
   /// What the loop adds at any size of chunk: wider accumulators, large inputs
   /// that could have fused, and large outputs that could have shared a buffer
-  /// with the middle.
+  /// with the intermediates.
   double fixedBytes = 0;
 };
 

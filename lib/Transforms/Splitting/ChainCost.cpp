@@ -74,7 +74,7 @@ ChainCost::ChainCost(const Chain &chain, const Chip &chip, bool countShared)
         stored.insert(result);
     }
   }
-  middleBytes = getPeakBytes(chain, stored);
+  intermediateBytes = getPeakBytes(chain, stored);
 
   for (auto [input, dim] : chain.inputs) {
     auto bytes = double(getByteSize(input));
@@ -93,7 +93,8 @@ ChainCost::ChainCost(const Chain &chain, const Chip &chip, bool countShared)
 }
 
 double ChainCost::getBytes(int64_t chunk) const {
-  return (middleBytes + copiedBytes) * double(chunk) / double(chain.units) +
+  return (intermediateBytes + copiedBytes) * double(chunk) /
+             double(chain.units) +
          fixedBytes;
 }
 

@@ -22,13 +22,14 @@ using namespace mlir::hlogpu;
 
 static constexpr StringLiteral kPassName = "hlogpu-split-chains";
 
-/// Without a limit, a middle must be this many times the chain's ends,
-static constexpr double kMinMiddleRatio = 4;
-/// the loop must save this share of it,
+/// Without a limit, intermediates must be this many times the chain's inputs
+/// and results,
+static constexpr double kMinIntermediateRatio = 4;
+/// the loop must save this fraction of them,
 static constexpr double kMinSaving = 0.5;
 /// and it may take this many times as long.
 static constexpr double kMaxSlowdown = 1.1;
-/// The largest array of a middle is taken to be at least this share of it.
+/// The largest intermediate is assumed to be at least this fraction of all.
 static constexpr double kMinSeedShare = 0.25;
 /// Chunks of a multiple of this many rows fill the library's tiles.
 static constexpr int64_t kTileRows = 128;
@@ -39,11 +40,11 @@ namespace {
 struct Plan {
   Chain chain;
   StringRef obstacle;
-  /// Whether the middle is large enough to be worth a remark.
+  /// Whether the intermediates are large enough to be worth a remark.
   bool matters = true;
   int64_t chunk = 0;
-  /// The bytes of the middle, whole and in the loop, and those aimed at.
-  double middleBytes = 0, bytes = 0, wantedBytes = 0;
+  /// The bytes of the intermediates: whole, chunked, and the target.
+  double intermediateBytes = 0, bytes = 0, wantedBytes = 0;
   double slowdown = 1;
 
   /// Of those that are small enough, the fastest is best.
@@ -75,7 +76,7 @@ private:
 
 } // namespace
 
-/// Returns the bytes up to which a middle stays whole.
+/// Returns the bytes up to which intermediates are not chunked.
 double SplitChainsPass::getThreshold() const {
   double least = std::numeric_limits<double>::infinity();
   for (int64_t bytes : {minBytes.getValue(), chainLimit.getValue()})
@@ -100,16 +101,18 @@ static int64_t roundChunk(int64_t units, int64_t most) {
 void SplitChainsPass::chooseChunk(Plan &plan, const Chip &chip) const {
   ChainCost cost(plan.chain, chip, /*countShared=*/hasLimit());
   int64_t units = plan.chain.units;
-  plan.middleBytes = cost.middleBytes;
-  plan.matters = cost.middleBytes > getThreshold();
+  plan.intermediateBytes = cost.intermediateBytes;
+  plan.matters = cost.intermediateBytes > getThreshold();
   if (!plan.matters || plan.chain.outputs.empty()) {
-    plan.obstacle = "the middle is small";
+    plan.obstacle = "the intermediates are small";
     return;
   }
   bool isForced =
-      hasLimit() && cost.middleBytes > double(chainLimit.getValue());
-  if (!isForced && cost.middleBytes < kMinMiddleRatio * cost.endBytes) {
-    plan.obstacle = "the middle is not much larger than the chain's ends";
+      hasLimit() && cost.intermediateBytes > double(chainLimit.getValue());
+  if (!isForced &&
+      cost.intermediateBytes < kMinIntermediateRatio * cost.endBytes) {
+    plan.obstacle = "the intermediates are not much larger than the chain's "
+                    "inputs and results";
     return;
   }
 
@@ -125,7 +128,7 @@ void SplitChainsPass::chooseChunk(Plan &plan, const Chip &chip) const {
       break;
   }
   plan.bytes = cost.getBytes(plan.chunk);
-  if (plan.bytes >= cost.middleBytes * (isForced ? 1 : 1 - kMinSaving))
+  if (plan.bytes >= cost.intermediateBytes * (isForced ? 1 : 1 - kMinSaving))
     plan.obstacle = "a loop would save too little memory";
   else if (!isForced && plan.slowdown > kMaxSlowdown)
     plan.obstacle = "a loop would cost too much time";
@@ -182,8 +185,9 @@ void SplitChainsPass::splitChains(Block &block, const Chip &chip) {
       continue;
     }
     reportDone(kPassName, op->getLoc(),
-               "a middle of " + Twine(int64_t(plan.middleBytes)) +
-                   " bytes takes " + Twine(int64_t(plan.bytes)) + " in " +
+               "chunking shrinks intermediates of " +
+                   Twine(int64_t(plan.intermediateBytes)) + " bytes to " +
+                   Twine(int64_t(plan.bytes)) + " in " +
                    Twine(llvm::divideCeilSigned(plan.chain.units, plan.chunk)) +
                    " chunks");
     WhileOp loop = replaceWithLoop(rewriter, plan.chain, plan.chunk);

@@ -33,8 +33,8 @@ static constexpr int64_t kMinRowChunk = 8192;
 static constexpr int64_t kMinSplitLength = 64;
 /// So few partial results are read in any order in less than a launch.
 static constexpr int64_t kMaxMergedElements = 1 << 18;
-/// The fewest rows in each chunk of a column sum that rides along.
-static constexpr int64_t kMinRidingRows = 16;
+/// The fewest rows in each chunk of a column sum within a row kernel.
+static constexpr int64_t kMinMultiOutputRows = 16;
 
 namespace {
 
@@ -129,12 +129,12 @@ static int64_t chooseChunk(const ReductionView &view, const Chip &chip,
                     cutInto(4 * residentBlocks / view.outer, 1024));
   }
 
-  if (view.outer == 1 && view.inner <= kMaxRidingColumns &&
+  if (view.outer == 1 && view.inner <= kMaxMultiOutputColumns &&
       rowShapes.contains({view.reduced, view.inner}) &&
-      view.reduced <= kMaxRidingRows * 16 * residentBlocks)
+      view.reduced <= kMaxMultiOutputRows * 16 * residentBlocks)
     return std::clamp<int64_t>(
-        llvm::PowerOf2Ceil(view.reduced / residentBlocks), kMinRidingRows,
-        kMaxRidingRows);
+        llvm::PowerOf2Ceil(view.reduced / residentBlocks), kMinMultiOutputRows,
+        kMaxMultiOutputRows);
   // A block spans up to 128 columns, and its threads take several rows each.
   int64_t blockColumns = std::min<int64_t>(llvm::PowerOf2Ceil(view.inner), 128);
   int64_t blocks = view.outer * llvm::divideCeil(view.inner, blockColumns);

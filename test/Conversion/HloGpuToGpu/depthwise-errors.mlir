@@ -2,7 +2,7 @@
 // RUN:   --split-input-file --verify-diagnostics
 
 func.func @dense(%x: tensor<2x9x8xf32>, %w: tensor<3x8x8xf32>) -> tensor<2x7x8xf32> {
-  // expected-error @+1 {{the convolution is not depthwise with its features last}}
+  // expected-error @+1 {{the convolution is not depthwise and channels-last}}
   %0 = hlogpu.fusion (%x, %w) tiling <depthwise, threads = 64, vector = 4>
       : (tensor<2x9x8xf32>, tensor<3x8x8xf32>) -> tensor<2x7x8xf32> {
   ^bb0(%a: tensor<2x9x8xf32>, %b: tensor<3x8x8xf32>):
@@ -32,7 +32,7 @@ func.func @integers(%x: tensor<2x9x8xi32>, %w: tensor<3x1x8xi32>) -> tensor<2x7x
 // -----
 
 func.func @not_pointwise(%x: tensor<2x9x8xf32>, %w: tensor<3x1x8xf32>) -> tensor<2x7x8xf32> {
-  // expected-error @+1 {{a depthwise kernel has one product, and pointwise ops}}
+  // expected-error @+1 {{a depthwise kernel holds one convolution, and elementwise ops}}
   %0 = hlogpu.fusion (%x, %w) tiling <depthwise, threads = 64, vector = 4>
       : (tensor<2x9x8xf32>, tensor<3x1x8xf32>) -> tensor<2x7x8xf32> {
   ^bb0(%a: tensor<2x9x8xf32>, %b: tensor<3x1x8xf32>):

@@ -1,7 +1,7 @@
 // RUN: hlogpu-opt %s --convert-hlogpu-to-gpu --split-input-file --verify-diagnostics
 
 func.func @main(%x: tensor<8xf32>) -> tensor<8xf32> {
-  // expected-error @+1 {{a recurrence kernel ends in its one loop}}
+  // expected-error @+1 {{a recurrence kernel must end in a single loop}}
   %y = hlogpu.fusion (%x) tiling <recurrence, threads = 32, vector = 1> : (tensor<8xf32>) -> tensor<8xf32> {
   ^bb0(%a: tensor<8xf32>):
     %r = hlogpu.negate %a : tensor<8xf32>

@@ -6,7 +6,7 @@
 // DISSOLVED: 1 launch
 
 // RUN: hlogpu-opt %s --hlogpu-optimize --remarks-filter=hlogpu-simplify 2>&1 | FileCheck %s --check-prefix=REMARK
-// REMARK: the fusion is dissolved
+// REMARK: the fusion is inlined
 
 func.func @main(%x: tensor<4096xf32>) -> tensor<4096xf32> {
   %p = hlogpu.fusion (%x) : (tensor<4096xf32>) -> tensor<4096xf32> {

@@ -3,7 +3,7 @@
 // RUN: hlogpu-opt %s --hlogpu-unroll-rotations=min-bytes=999999 | grep "trips 7"
 // RUN: sed 's/trips 7//' %s | hlogpu-opt --hlogpu-unroll-rotations -o /dev/null \
 // RUN:   --remarks-filter-missed=hlogpu-unroll-rotations 2>&1 | FileCheck %s --check-prefix=WHY
-// WHY: the number of trips is unknown
+// WHY: the trip count is unknown
 
 // One trip is left over, and comes first.
 // CHECK:         hlogpu.subtract

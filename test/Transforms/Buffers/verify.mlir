@@ -111,7 +111,7 @@ func.func @result_elsewhere(%x: tensor<64xf32>) -> tensor<64xf32>
 
 func.func @parameter_is_not_donated(%x: tensor<64xf32>) -> tensor<64xf32>
     attributes {hlogpu.arena_bytes = 512} {
-  // expected-error @+1 {{writes to #hlogpu.buffer<parameter 0>, which is not the program's to write}}
+  // expected-error @+1 {{writes to #hlogpu.buffer<parameter 0>, which is read-only}}
   %a = hlogpu.negate %x {hlogpu.buffers = [#hlogpu.buffer<parameter 0>]} : tensor<64xf32>
   return %a : tensor<64xf32>
 }
@@ -120,7 +120,7 @@ func.func @parameter_is_not_donated(%x: tensor<64xf32>) -> tensor<64xf32>
 
 func.func @aliased_result_has_no_allocation(%x: tensor<64xf32> {hlogpu.alias = 0}) -> tensor<64xf32>
     attributes {hlogpu.arena_bytes = 512} {
-  // expected-error @+1 {{writes to #hlogpu.buffer<result 0>, which is not the program's to write}}
+  // expected-error @+1 {{writes to #hlogpu.buffer<result 0>, which is read-only}}
   %a = hlogpu.negate %x {hlogpu.buffers = [#hlogpu.buffer<result 0>]} : tensor<64xf32>
   return %a : tensor<64xf32>
 }
@@ -129,7 +129,7 @@ func.func @aliased_result_has_no_allocation(%x: tensor<64xf32> {hlogpu.alias = 0
 
 func.func @constant_is_written(%x: tensor<64xf32>) -> tensor<64xf32>
     attributes {hlogpu.arena_bytes = 512} {
-  // expected-error @+1 {{writes to #hlogpu.buffer<constant 0>, which is not the program's to write}}
+  // expected-error @+1 {{writes to #hlogpu.buffer<constant 0>, which is read-only}}
   %a = hlogpu.negate %x {hlogpu.buffers = [#hlogpu.buffer<constant 0>]} : tensor<64xf32>
   return %a : tensor<64xf32>
 }
@@ -166,7 +166,7 @@ func.func @misaligned(%x: tensor<64xf32>) -> tensor<64xf32>
 
 func.func @source_is_destroyed(%x: tensor<33xcomplex<f32>>) -> tensor<64xf32>
     attributes {hlogpu.arena_bytes = 512} {
-  // expected-error @+1 {{writes to #hlogpu.buffer<parameter 0>, which is not the program's to write}}
+  // expected-error @+1 {{writes to #hlogpu.buffer<parameter 0>, which is read-only}}
   %a = hlogpu.fft irfft %x [64] {hlogpu.buffers = [#hlogpu.buffer<result 0>]} : tensor<33xcomplex<f32>> to tensor<64xf32>
   return %a : tensor<64xf32>
 }

@@ -3,9 +3,9 @@
 // RUN: FileCheck %s --check-prefix=REMARK < %t.remarks
 // RUN: hlogpu-opt %s --hlogpu-horizontal-fusion=memory-slack=4000000 \
 // RUN:   | FileCheck %s --check-prefix=ROOMY
-// RUN: hlogpu-opt %s --hlogpu-horizontal-fusion='memory-slack=4000000 slack-share=0.01' \
+// RUN: hlogpu-opt %s --hlogpu-horizontal-fusion='memory-slack=4000000 slack-fraction=0.01' \
 // RUN:   | FileCheck %s
-// RUN: hlogpu-opt %s --hlogpu-horizontal-fusion=slack-share=100 | FileCheck %s
+// RUN: hlogpu-opt %s --hlogpu-horizontal-fusion=slack-fraction=100 | FileCheck %s
 // RUN: hlogpu-opt %s --hlogpu-horizontal-fusion --hlogpu-horizontal-fusion | FileCheck %s
 // RUN: hlogpu-run %s --device host --check --compare=exact
 
@@ -55,7 +55,7 @@ func.func private @different_consumers(%x: !small, %y: !small) -> (!small, !smal
 // CHECK-NOT: hlogpu.pack
 // CHECK: return
 func.func private @dependent(%x: !small, %y: !small) -> (tensor<2x4xf32>, !small) {
-  // REMARK: :[[#@LINE+1]]:{{.*}}a dependency orders the kernel
+  // REMARK: :[[#@LINE+1]]:{{.*}}no other kernel is independent
   %0 = hlogpu.negate %x : !small
   %1 = hlogpu.reshape %0 : !small to tensor<2x4xf32>
   %2 = hlogpu.abs %1 : tensor<2x4xf32>

@@ -83,7 +83,7 @@ func.func @condition_on_each_element(%x: tensor<100000xi32>) -> tensor<100000xi3
 
 // CHECK-LABEL: func @too_large
 // CHECK-NEXT:    hlogpu.while
-// WHY: Reason="a column of the loop's state is too large for its threads"
+// WHY: Reason="an independent slice of the loop's state is too large for its threads"
 func.func @too_large(%x: tensor<3000x700xf32>) -> tensor<3000x700xf32> {
   %r = hlogpu.while (%x) trips 100 : tensor<3000x700xf32> condition {
   ^bb0(%h: tensor<3000x700xf32>):
@@ -100,7 +100,7 @@ func.func @too_large(%x: tensor<3000x700xf32>) -> tensor<3000x700xf32> {
 
 // CHECK-LABEL: func @large_product
 // CHECK-NEXT:    hlogpu.while
-// WHY: Reason="launches for each trip are faster than one kernel"
+// WHY: Reason="launching kernels in each iteration is faster than one persistent kernel"
 func.func @large_product(%x: tensor<64x2048xf16>) -> tensor<64x2048xf16> {
   %r = hlogpu.while (%x) trips 100 : tensor<64x2048xf16> condition {
   ^bb0(%h: tensor<64x2048xf16>):
@@ -120,7 +120,7 @@ func.func @large_product(%x: tensor<64x2048xf16>) -> tensor<64x2048xf16> {
 // CHECK-NEXT:    hlogpu.while {{.*}} trips 100
 // CHECK:           tiling <recurrence
 // CHECK:             hlogpu.while {{.*}} trips 9
-// WHY: Reason="an op in the loop needs a step of its own"
+// WHY: Reason="an op in the loop needs its own launch or library call"
 func.func @inner_loop_only(%x: tensor<8xf32>) -> tensor<8xf32> {
   %r = hlogpu.while (%x) trips 100 : tensor<8xf32> condition {
   ^bb0(%h: tensor<8xf32>):

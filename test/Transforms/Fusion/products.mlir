@@ -56,7 +56,7 @@ func.func @few_rows(%q: tensor<4x64xbf16>, %k: tensor<262144x64xbf16>) -> tensor
 
 // CHECK-LABEL: @returned
 // CHECK-NOT: hlogpu.fusion
-// REMARK: another op needs the whole of the scores or their map
+// REMARK: another op needs the scores materialised
 func.func @returned(%q: !rows, %k: !rows) -> (!rows, !square) {
   %s = hlogpu.dot %q, %k <lhs_contracting = [1], rhs_contracting = [1]> : (!rows, !rows) -> !square
   %y = hlogpu.dot %s, %k <lhs_contracting = [1], rhs_contracting = [0]> : (!square, !rows) -> !rows
@@ -65,7 +65,7 @@ func.func @returned(%q: !rows, %k: !rows) -> (!rows, !square) {
 
 // CHECK-LABEL: @symmetric
 // CHECK-NOT: hlogpu.fusion
-// REMARK: the views of the scores mix their indices
+// REMARK: reshapes of the scores mix their dimensions
 func.func @symmetric(%q: !rows, %k: !rows) -> !rows {
   %s = hlogpu.dot %q, %k <lhs_contracting = [1], rhs_contracting = [1]> : (!rows, !rows) -> !square
   %t = hlogpu.transpose %s [1, 0] : !square to !square
@@ -76,7 +76,7 @@ func.func @symmetric(%q: !rows, %k: !rows) -> !rows {
 
 // CHECK-LABEL: @precise
 // CHECK-NOT: hlogpu.fusion
-// REMARK: the tensor cores lack the types or the precision
+// REMARK: the tensor cores do not support the types or the precision
 func.func @precise(%q: tensor<4096x64xf32>) -> tensor<4096x64xf32> {
   %s = hlogpu.dot %q, %q <lhs_contracting = [1], rhs_contracting = [1]> precision highest : (tensor<4096x64xf32>, tensor<4096x64xf32>) -> tensor<4096x4096xf32>
   %y = hlogpu.dot %s, %q <lhs_contracting = [1], rhs_contracting = [0]> : (tensor<4096x4096xf32>, tensor<4096x64xf32>) -> tensor<4096x64xf32>
@@ -85,7 +85,7 @@ func.func @precise(%q: tensor<4096x64xf32>) -> tensor<4096x64xf32> {
 
 // CHECK-LABEL: @wide
 // CHECK-NOT: hlogpu.fusion
-// REMARK: the products of the scores have over 256 columns
+// REMARK: the matmuls that consume the scores have over 256 columns
 func.func @wide(%q: !rows, %v: tensor<16384x512xbf16>) -> tensor<16384x512xbf16> {
   %s = hlogpu.dot %q, %q <lhs_contracting = [1], rhs_contracting = [1]> : (!rows, !rows) -> !square
   %y = hlogpu.dot %s, %v <lhs_contracting = [1], rhs_contracting = [0]> : (!square, tensor<16384x512xbf16>) -> tensor<16384x512xbf16>

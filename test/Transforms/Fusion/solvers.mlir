@@ -51,8 +51,8 @@ func.func @across_problems(%a: !a) -> !a {
 // CHECK-NEXT: hlogpu.lu %arg2
 // CHECK-NEXT: hlogpu.fusion
 // CHECK: hlogpu.uninitialized : tensor<1x{{[0-9]+}}xi8>
-// WHY: a library is faster for so few matrices of this order
-// WHY: a problem does not fit in shared memory
+// WHY: a library call is faster for so few matrices of this size
+// WHY: a matrix does not fit in shared memory
 func.func @sizes(%medium: tensor<500x40x40xf32>, %lone: tensor<100x100xf32>,
                  %large: tensor<500x300x300xf32>, %pivoted: tensor<300x300xf32>)
     -> (tensor<500x40xi32>, tensor<100xi32>, tensor<500x300xi32>, tensor<300xi32>) {

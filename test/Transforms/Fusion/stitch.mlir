@@ -133,7 +133,7 @@ func.func private @popular_scalar(%x: tensor<8xf32>, %zero: tensor<f32>) -> tens
     %s = hlogpu.add %l, %r : tensor<f32>
     hlogpu.return %s : tensor<f32>
   }
-  // REMARK: :[[#@LINE+1]]:{{.*}}many other kernels wait
+  // REMARK: :[[#@LINE+1]]:{{.*}}a scalar with a high fan-out
   %y = hlogpu.pad %x, %sum low [1] high [-1] interior [0]
       : (tensor<8xf32>, tensor<f32>) -> tensor<8xf32>
   hlogpu.custom_call "use"(%sum) side_effect : (tensor<f32>) -> ()

@@ -20,7 +20,7 @@
 // ALL-NOT: hlogpu.fusion
 
 func.func @main(%x: tensor<20xf32>) -> tensor<16xf32> {
-  // REMARK: :[[#@LINE+1]]:{{.*}}an op would be too duplicated
+  // REMARK: :[[#@LINE+1]]:{{.*}}an op would exceed the duplication limit
   %producer = hlogpu.negate %x : tensor<20xf32>
   %low1 = hlogpu.slice %producer [0:19] : tensor<20xf32> to tensor<19xf32>
   %high1 = hlogpu.slice %producer [1:20] : tensor<20xf32> to tensor<19xf32>

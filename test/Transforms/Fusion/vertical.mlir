@@ -223,7 +223,7 @@ func.func @update_of_most(%x: !large, %i: tensor<i32>) -> !large {
 func.func @scatter(%x: !small, %at: tensor<3x1xi32>, %u: tensor<3xf32>) -> !small {
   %target = hlogpu.negate %x : !small
   %updates = hlogpu.abs %u : tensor<3xf32>
-  // REMARK: :[[#@LINE+1]]:{{.*}}must give all the results
+  // REMARK: :[[#@LINE+1]]:{{.*}}must produce all of its kernel's results
   %y = hlogpu.scatter (%target)[%at] (%updates) <collapsed = [0], indexed = [0], index_vector = 1>
       : (!small, tensor<3x1xi32>, tensor<3xf32>) -> !small {
   ^bb0(%l: tensor<f32>, %r: tensor<f32>):

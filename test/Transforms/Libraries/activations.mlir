@@ -6,7 +6,7 @@
 // RUN:   --remarks-filter=hlogpu-use-libraries 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=STRICT --implicit-check-not='{{ (activation gelu|bias %)}}'
 
-// STRICT: strict-products keeps the function out of the call
+// STRICT: strict-products keeps the activation out of the call
 
 !h = tensor<8x8xbf16>
 !g = tensor<8x8xf16>

@@ -11,7 +11,7 @@
 
 // The mask follows the rows, the row statistics are in the loop, and the rows
 // that are left over follow it.
-// REMARK: a middle of 21440 bytes takes {{[0-9]+}} in 9 chunks
+// REMARK: shrinks intermediates of 21440 bytes to {{[0-9]+}} in 9 chunks
 // CHECK-LABEL: @masked_attention(
 // CHECK-NOT: tensor<67x40x
 // CHECK: hlogpu.while {{.*}} trips 8
@@ -46,7 +46,7 @@ func.func @masked_attention(%q: !q, %k: !k, %v: !k) -> !q {
 
 // Sums over the rows are carried in f32. What reads a result among the chain's
 // ops moves after the loop.
-// REMARK: a middle of
+// REMARK: shrinks intermediates of
 // CHECK-LABEL: @gradients(
 // CHECK: hlogpu.while {{.*}} tensor<48xf32>, tensor<8x48xf32>
 // CHECK: hlogpu.gather

@@ -2,7 +2,7 @@
 // RUN:   | FileCheck %s
 // RUN: FileCheck %s --check-prefix=WHY < %t
 
-// WHY-COUNT-2: no radix sort: the comparator is no order on keys
+// WHY-COUNT-2: no radix sort: the comparator does not order by keys
 // WHY-NOT: no radix sort
 
 // CHECK-LABEL: @two_tiles

@@ -42,17 +42,18 @@ def KernelsToBinaryPass : Pass<"hlogpu-kernels-to-binary", "::mlir::ModuleOp"> {
   let description = [{
     Translates each module to LLVM IR, links the libdevice functions that it
     calls, optimises it, emits PTX and runs `ptxas`. Modules are compiled in
-    parallel, and the same input gives the same bytes. Small kernels share a run
-    of `ptxas`, and so a cubin.
+    parallel, and the output is reproducible. Small kernels are assembled in
+    batches, and each batch shares one cubin.
 
-    The binary holds the cubin, with what `ptxas` reported, and then the PTX,
-    which the host device runs. With `format=isa` it holds only the PTX. With
-    `format=bitcode` it holds only the unoptimised bitcode, and no CUDA Toolkit
-    is needed: the host device makes PTX of that, without libdevice.
-    The cubin, or else the PTX, lists its kernels' signatures in `kernels`.
+    | `format` | The binary holds |
+    |---|---|
+    | `bin` | The cubin with `ptxas`'s resource usage, and then the PTX, which the host device runs |
+    | `isa` | Only the PTX |
+    | `bitcode` | Only unoptimised bitcode. This needs no CUDA Toolkit, and runs only on the host device, without libdevice. |
 
-    With `line-info`, the PTX and the cubin map each instruction to a line of
-    the model if its location has one, and else to a line of the program.
+    The cubin, or else the PTX, lists its kernels' signatures in `kernels`. With
+    `line-info`, both map each instruction to a line of the model's source if
+    its location has one, and otherwise to a line of the input file.
 
     ```mlir
     gpu.module @negate { llvm.func @negate(...) attributes {..., nvvm.kernel} {...} }
@@ -73,7 +74,7 @@ def KernelsToBinaryPass : Pass<"hlogpu-kernels-to-binary", "::mlir::ModuleOp"> {
     Option<"format", "format", "KernelFormat", "KernelFormat::Cubin",
            "How far to compile", "getKernelFormatValues()">,
     Option<"fastMath", "fast-math", "bool", "false",
-           "Contract products and sums">,
+           "Contract multiplies and adds into FMAs">,
     Option<"lineInfo", "line-info", "bool", "false",
            "Map instructions to source lines, for profilers">,
     Option<"toolkit", "toolkit", "std::string", "",

@@ -13,11 +13,14 @@ def ConvertHloGpuToGpuPass : Pass<"convert-hlogpu-to-gpu", "::mlir::ModuleOp"> {
   let summary = "Emits a kernel for each fusion and pack";
   let description = [{
     Replaces each fusion and each pack with an `hlogpu.launch`, and adds a
-    `gpu.module` for each distinct kernel. The emitters obey a fusion's tiling;
-    `hlogpu-tile` runs first if one has none. Any other op on
-    tensors must be a step of the program, or it is an error. Where buffers are
-    assigned, a result with an input's buffer is written in place, and all other
-    inputs are read with invariant loads.
+    `gpu.module` for each distinct kernel. The emitters follow each fusion's
+    `tiling`; `hlogpu-tile` runs first if a fusion has none. Any other op on
+    tensors is an error, unless the runtime executes it directly, as it does
+    library calls, collectives and control flow.
+
+    If buffers are assigned, a result that shares an input's buffer is written
+    in place, and all other inputs are read with invariant loads
+    (`ld.global.nc`).
 
     ```mlir
     %y = hlogpu.fusion (%x) tiling <loop, threads = 256, vector = 4>
@@ -39,7 +42,7 @@ def ConvertHloGpuToGpuPass : Pass<"convert-hlogpu-to-gpu", "::mlir::ModuleOp"> {
   }];
   let options = [
     Option<"chip", "chip", "std::string", "",
-           "The GPU whose limits hold">,
+           "The GPU to compile for">,
     Option<"fastMath", "fast-math", "bool", "false",
            "Allow contraction and approximate functions">
   ];

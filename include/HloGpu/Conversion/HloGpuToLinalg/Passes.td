@@ -14,11 +14,12 @@ def ConvertHloGpuToLinalgPass
   let summary = "Converts a program to linalg on tensors, for other back ends";
   let description = [{
     Leaves only `linalg`, `tensor`, `scf`, `arith`, `math`, `complex` and `func`
-    ops. It runs at any point before kernels are emitted, and keeps what fusion
-    decided: within a fusion, elements are computed in the `linalg.generic` that
-    reads them, and results of one shape share one. Unsigned integers become
-    signless, and an f8 becomes its bits, also in signatures. Each op that has
-    no conversion gets an error.
+    ops. It can run at any point before kernels are emitted, and preserves
+    fusion: a fused producer is computed inside the `linalg.generic` that reads
+    it, and a fusion's results of the same shape share one `linalg.generic`.
+
+    Unsigned integers become signless and f8 values become `i8` bit patterns,
+    also in signatures. An op without a conversion is an error.
 
     ```mlir
     %y = hlogpu.fusion (%x) : (tensor<4x8xf32>) -> tensor<8x4xf32> {

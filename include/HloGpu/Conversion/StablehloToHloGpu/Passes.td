@@ -13,14 +13,15 @@ def ConvertStablehloToHloGpuPass
     : Pass<"convert-stablehlo-to-hlogpu", "::mlir::ModuleOp"> {
   let summary = "Converts StableHLO, CHLO and elementwise arith and math ops";
   let description = [{
-    Replaces the `stablehlo`, `chlo` and `sdy` ops of a module, and the `arith`
-    and `math` ops on static tensors. It takes ops by name and attributes by
-    their text, so the dialects may be registered or not. Ops of other dialects
-    stay. An op, attribute or type that it cannot convert is an error.
+    Converts the `stablehlo`, `chlo` and `sdy` ops of a module, and the `arith`
+    and `math` ops on static tensors. It matches ops by name and parses
+    attributes from their printed form, so those dialects need not be
+    registered. Ops of other dialects are left alone. An unsupported op,
+    attribute or type is an error.
 
-    Tuples become their arrays, also in signatures. Regions take what they
-    captured as arguments. A program with `sdy.manual_computation` becomes what
-    one device runs, on its shards of the arguments and results.
+    Tuples are flattened, also in signatures, and values that a region captures
+    become its arguments. A program with `sdy.manual_computation` becomes the
+    per-device program, on shards of the arguments and results.
 
     ```mlir
     %t = "stablehlo.transpose"(%x) <{permutation = array<i64: 1, 0>}>
@@ -38,8 +39,8 @@ def ConvertStablehloToHloGpuPass
   let dependentDialects = ["::mlir::hlogpu::HloGpuDialect"];
   let options = [
     Option<"replicas", "replicas", "int64_t", "0",
-           "The number of replicas, where neither the module nor its "
-           "collectives settle it">,
+           "The number of replicas, if neither the module nor its "
+           "collectives determine it">,
     Option<"partitions", "partitions", "int64_t", "0",
            "The number of partitions, likewise">
   ];

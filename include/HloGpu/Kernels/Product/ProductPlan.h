@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A product kernel computes a middle array of shape [batch, rows, terms] a tile
-// at a time, in registers, and combines it along its terms:
+// A product kernel computes an intermediate of shape [batch, rows, terms] a
+// tile at a time, in registers, and combines it along its terms:
 //
 //   scores      dot([batch, rows, k], [batch, terms, k])       any number
 //   the map     pointwise ops on the scores and on other arrays, its leaves
@@ -32,8 +32,8 @@
 
 namespace mlir::hlogpu {
 
-/// The dimensions of the middle, other than the batch, that a value varies
-/// along.
+/// The dimensions of the intermediate, other than the batch, that a value
+/// varies along.
 enum class Variation : unsigned {
   None = 0,
   Rows = 1,

@@ -17,16 +17,16 @@ namespace mlir::hlogpu {
 /// Results may also be chunked reductions over the same array's columns.
 const Family &getRowFamily();
 
-/// Column sums ride along only while a row and its sums fit in registers, and
-/// one group of threads takes a chunk's rows one after another.
-inline constexpr int64_t kMaxRidingColumns = 4096;
-inline constexpr int64_t kMaxRidingRows = 128;
+/// A row kernel also sums columns only while a row and its sums fit in
+/// registers, and one group of threads takes a chunk's rows one after another.
+inline constexpr int64_t kMaxMultiOutputColumns = 4096;
+inline constexpr int64_t kMaxMultiOutputRows = 128;
 
 /// The passes that a row kernel makes over each row.
 struct RowPlan {
   /// The row reductions. Those of one level need only earlier levels.
   SmallVector<SmallVector<Operation *>> levels;
-  /// The column reductions that ride along.
+  /// The column reductions that are further outputs of the kernel.
   SmallVector<Operation *> columnSums;
   /// The numbers of the results that have a value for each element of a row,
   /// for each row, and for each column of a chunk.

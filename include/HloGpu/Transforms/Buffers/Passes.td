@@ -12,16 +12,16 @@ include "mlir/Pass/PassBase.td"
 def RematerializePass : Pass<"hlogpu-rematerialize"> {
   let summary = "Recomputes values until the arena fits a limit";
   let description = [{
-    Wherever too many bytes are live, the pass drops the idle values that save
-    the most bytes for each second of recomputation, and computes them again
-    just before their next read. That may take a chain of kernels and matrix
-    products, or one member of a pack. Loops, conditionals, custom calls and
-    collectives never run again, but values within regions are recomputed.
+    Wherever live values exceed the limit, the pass drops those that free the
+    most bytes per second of recomputation, and recomputes them just before
+    their next use. It can repeat a chain of kernels and library calls, or one
+    member of a pack. It never repeats a loop, a conditional, a custom call or a
+    collective, but does rematerialise values inside their regions.
 
-    The limit is on the arena exactly as `hlogpu-assign-buffers` will pack it. If
-    the program cannot fit, the error gives the least size reached and the
-    largest values that were live there. Run the pass after `hlogpu-schedule`
-    and after any CSE, which would undo it.
+    The limit applies to the arena exactly as `hlogpu-assign-buffers` will pack
+    it. If the program cannot fit, the error gives the smallest size reached and
+    the largest values that were live there. Run the pass after
+    `hlogpu-schedule`, and after any CSE, which would undo it.
 
     ```mlir
     %a = hlogpu.exponential %x
@@ -56,21 +56,23 @@ def RematerializePass : Pass<"hlogpu-rematerialize"> {
 }
 
 def AssignBuffersPass : Pass<"hlogpu-assign-buffers"> {
-  let summary = "Gives every array of each function a place in device memory";
+  let summary = "Assigns device memory to every array";
   let description = [{
-    Writes `hlogpu.buffers` on each step, and `hlogpu.arena_bytes` on each
-    tensor function. The order of the steps is kept, and from then on no upstream
-    pass merges or moves them. A pass of HloGpu's that changes such a function
-    drops its buffers.
+    Sets `hlogpu.buffers` on each step, and `hlogpu.arena_bytes` on each
+    function on tensors. The order of the steps is kept, and upstream passes can
+    no longer merge or move them. A HloGpu pass that later changes the function
+    drops the assignment.
 
-    - A result is written over an operand that dies, wherever the step allows
-      it. Loop state and donated parameters are updated in place.
-    - Temporaries borrow results and dead donated parameters while those are
-      idle. The rest are packed into one arena.
+    - A result reuses the buffer of an operand that is dead afterwards, if the
+      step can work in place. Loop carries and donated parameters are updated in
+      place.
+    - Temporaries reuse result buffers that are not yet live, and donated
+      parameters that are dead. The rest are packed into one arena.
     - A parameter that is donated to no particular result is paired with one
       that can use it.
-    - A copy is added only where a value would be lost. Copies that can run
-      together become one `hlogpu.pack`, which `hlogpu-tile` has yet to see.
+    - A copy is inserted only where a live value would be overwritten.
+      Independent copies become one `hlogpu.pack`, which still needs
+      `hlogpu-tile`.
 
     The pass ends with the checks of `hlogpu-verify-buffers`.
 
@@ -98,7 +100,7 @@ def AssignBuffersPass : Pass<"hlogpu-assign-buffers"> {
   let dependentDialects = ["::mlir::hlogpu::HloGpuDialect"];
   let options = [
     Option<"keepAssigned", "keep-assigned", "bool", "false",
-      "Only verify a function in which every array has a buffer">
+      "If a function's buffers are all assigned, only verify them">
   ];
   let statistics = [
     Statistic<"numCopies", "num-copies",
@@ -109,19 +111,19 @@ def AssignBuffersPass : Pass<"hlogpu-assign-buffers"> {
 }
 
 def VerifyBuffersPass : Pass<"hlogpu-verify-buffers"> {
-  let summary = "Proves that the assigned buffers lose no value";
+  let summary = "Verifies that the buffer assignment overwrites no live value";
   let description = [{
-    Follows the program step by step and tracks which value each range of bytes
-    holds. It shares no liveness or packing code with `hlogpu-assign-buffers`. It takes fusions and launches alike, and runs before
-    any executable is written. It fails if
+    Simulates the program, and tracks which value each range of bytes holds. It
+    shares no liveness or packing code with `hlogpu-assign-buffers`. It accepts
+    both fusions and launches, and runs before any executable is written. It
+    fails if:
 
-    - a value is overwritten before its last read, or while a started collective
-      uses it;
-    - a step writes over an operand that it cannot work in place on, or is kept
-      from one that it must;
+    - a value is overwritten before its last read, or while an asynchronous
+      collective uses it;
+    - a step works in place where it cannot, or does not where it must;
     - a constant, or a parameter that is not donated, is written;
-    - a buffer is misaligned or leaves its allocation;
-    - a view, a loop's state or a returned value is in the wrong buffer.
+    - a buffer is misaligned or extends past its allocation;
+    - a reshape, a loop carry or a returned value is in the wrong buffer.
 
     ```mlir
     %a = hlogpu.negate %x {hlogpu.buffers = [#hlogpu.buffer<arena 0>]} : tensor<64xf32>
@@ -138,12 +140,12 @@ def VerifyBuffersPass : Pass<"hlogpu-verify-buffers"> {
 }
 
 def UnrollRotationsPass : Pass<"hlogpu-unroll-rotations"> {
-  let summary = "Unrolls loops whose carries change places";
+  let summary = "Unrolls loops whose carries rotate, to avoid copies";
   let description = [{
-    A carry has one buffer, so a trip that hands one carry on to another, as in
-    `previous, current = current, next`, copies it. The pass repeats the body of
-    a counted loop until each value is back where it started, for up to four
-    trips. The trips that are left over come before the loop.
+    Each loop carry has one buffer, so an iteration that moves a value from one
+    carry to another, as in `previous, current = current, next`, must copy it.
+    The pass unrolls a counted loop, up to four times, until each value ends in
+    the buffer where it started. Leftover iterations are peeled before the loop.
 
     ```mlir
     %r:2 = hlogpu.while (%a, %b) trips 100 ... {
@@ -167,7 +169,7 @@ def UnrollRotationsPass : Pass<"hlogpu-unroll-rotations"> {
   }];
   let options = [
     Option<"minBytes", "min-bytes", "int64_t", "65536",
-           "The size of the smallest carry whose copies count">
+           "Unroll only for carries of at least this size">
   ];
   let dependentDialects = ["::mlir::hlogpu::HloGpuDialect"];
   let statistics = [

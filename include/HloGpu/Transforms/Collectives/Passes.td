@@ -17,21 +17,22 @@ def AllReduceReassociatePass
     : HloGpu_CollectivePass<"hlogpu-all-reduce-reassociate"> {
   let summary = "Combines arrays locally before they are reduced across devices";
   let description = [{
-    `op(all_reduce(x), all_reduce(y))` becomes `all_reduce(op(x, y))`, and
-    likewise for `reduce_scatter`, where:
+    Rewrites `op(all_reduce(x), all_reduce(y))` as `all_reduce(op(x, y))`, and
+    likewise for `reduce_scatter`, if:
 
-    - `op` is add, multiply, minimum or maximum (on pred: and, or), and is what
+    - `op` is add, multiply, minimum or maximum (on `i1`: and, or), and is what
       both reducers compute;
-    - both give one array, and agree in element type, groups, `global_ids`, and
-      in having a channel or not;
+    - both collectives have one result, and agree in element type, replica
+      groups, `global_ids`, and in whether they have a channel;
     - `op` is the only user of each, and neither has a control successor;
     - no collective in the module has `constrain_layout`.
 
-    Single-user reshapes, transposes, slices, pads with the identity and
-    value-preserving converts may stand between a collective and `op`, if no
-    more elements get reduced. After a `reduce_scatter`, or with a
-    `dynamic_slice` among them, they must be the same on both sides. A new
-    collective gets an unused channel. Chains and trees collapse in one run.
+    Single-use reshapes, transposes, slices, pads with the identity and
+    value-preserving converts may lie between a collective and `op`, provided
+    that the new collective reduces no more elements. After a `reduce_scatter`,
+    or if one of them is a `dynamic_slice`, they must be the same on both sides.
+    A new collective gets an unused channel. Whole chains and trees collapse in
+    one run.
 
     ```mlir
     %sum_a = hlogpu.all_reduce (%a) groups [] ...
@@ -55,20 +56,22 @@ def AllReduceReassociatePass
 def AllReduceHoistPass : HloGpu_CollectivePass<"hlogpu-all-reduce-hoist"> {
   let summary = "Moves an accumulated all-reduce out of its loop";
   let description = [{
-    If a loop only combines the results of all-reduces into a value that it
-    carries and does not otherwise read, it accumulates locally from the
-    identity instead. One all-reduce follows the loop, and is combined with the
-    initial value.
+    If a loop only accumulates the results of all-reduces into a carry that it
+    does not otherwise read, each device accumulates locally instead, starting
+    from the identity. One all-reduce follows the loop, and its result is
+    combined with the initial value.
 
-    | On the way to the carry | If |
+    These ops may lie between the collective and the carry:
+
+    | Ops | Condition |
     |---|---|
-    | Reshapes, transposes, slices, pads, a widening `convert` | Always |
-    | A scale, a `select`, a `scatter`, dynamic slices and updates, and so the stacking of `scan` | The other operands follow from constants, counters, all-reduces and the device's group, and so are the same on all its devices |
-    | A scale, a `select`, any `convert` of floats; or the collective is a `reduce_scatter` | The other operands are the same in all trips. The loop then gets a new carry of the operand's size, if `memory-limit` allows |
+    | Reshapes, transposes, slices, pads, a widening `convert` | None |
+    | Scaling, `select`, `scatter`, and dynamic slices and updates, such as a `scan`'s stacked outputs | The other operands are the same on all devices of a group, because they depend only on constants, loop counters, all-reduces and the group |
+    | Scaling, `select`, any `convert` of floats. This row also covers `reduce_scatter`. | The other operands are loop-invariant. The loop gets a new carry of the operand's size, if `memory-limit` allows. |
 
-    The pass also moves the all-reduce that XLA's partitioner puts after a scatter
-    into a carry that starts from zeros, and whose old value only one device of
-    each group keeps.
+    The pass also hoists the all-reduce that XLA's partitioner emits after a
+    scatter into a zero-initialised carry, where only one device of each group
+    keeps the carry's old value.
 
     ```mlir
     %r:2 = hlogpu.while (%start, %x) trips 10 ... body {
@@ -103,16 +106,19 @@ def AllReduceHoistPass : HloGpu_CollectivePass<"hlogpu-all-reduce-hoist"> {
 }
 
 def AllReduceCombinePass : HloGpu_CollectivePass<"hlogpu-all-reduce-combine"> {
-  let summary = "Joins independent all-reduces into one with several operands";
+  let summary =
+    "Buckets independent all-reduces into one with several operands";
   let description = [{
-    All-reduces of one block join if they agree in reducer, element type, groups,
-    `global_ids`, and in having a channel or not. One that depends on a group,
-    or does not fit, does not end the group: later ones may still join it. Of
-    groups that had no room for another, the newest is tried first, so that
-    arrays which are ready at about the same time travel together.
+    All-reduces of one block can share a bucket if they agree in reducer,
+    element type, replica groups, `global_ids`, and in whether they have a
+    channel. An all-reduce that depends on a bucket, or does not fit in it, does
+    not close it: later ones may still join. Among buckets that have rejected
+    one for lack of room, the newest is tried first, so that arrays that are
+    ready at about the same time are sent together.
 
-    Users move down as far as they must. Ops with side effects keep their order.
-    A module in which a collective has `constrain_layout` is left alone.
+    Users move later only as far as necessary, and ops with side effects keep
+    their order. The pass does nothing if any collective in the module has
+    `constrain_layout`.
 
     ```mlir
     %sum_a = hlogpu.all_reduce (%a) groups [] ...
@@ -144,13 +150,13 @@ def LowerCollectivesPass : HloGpu_CollectivePass<"hlogpu-lower-collectives"> {
   let description = [{
     | Collective | Becomes |
     |---|---|
-    | One whose groups have one device each | Its operands |
+    | One whose groups have a single device | Its operands |
     | One along a dimension other than 0 | The same along dimension 0, with reshapes and transposes |
-    | A minimum or maximum of floats, where NCCL would drop a NaN | The same on integer keys of the same order |
+    | A floating-point minimum or maximum, where NCCL would drop NaN | The same on order-preserving integer keys |
     | A reduction of 16-bit integers or 8-bit floats | The same on 32 bits |
-    | Any reducer but a sum, product, minimum or maximum, and any on complex numbers but a sum | An `all_gather`, and the reducer applied in the order of the group. This needs groups of one size. |
+    | A reducer other than sum, product, minimum or maximum, or on complex numbers other than sum | An `all_gather` and a local reduction in group order. All groups must have the same size. |
 
-    A started collective that is rewritten is no longer started.
+    An asynchronous collective that is rewritten becomes synchronous.
 
     ```mlir
     %y = hlogpu.all_gather (%x) along 1 groups [[0, 1]]

@@ -21,21 +21,23 @@ def HloGpu_FusionOptions {
   Option exact = Option<"exact", "exact", "bool", "false",
       "Count the distinct indices by composing indexing maps">;
   Option maxOps = Option<"maxOps", "max-ops", "int64_t", "1024",
-      "The most ops in a fusion, plus four for each operand of a wide op">;
+      "The most ops in a fusion, plus four per operand of a many-operand op">;
 }
 
 def FuseLoopsPass : HloGpu_FusionPass<"hlogpu-fuse-loops"> {
-  let summary = "Makes one kernel of a whole loop";
+  let summary = "Fuses a whole loop into one persistent kernel";
   let description = [{
-    Forms the fusions of the recurrence family, and tiles them, where the cost
-    model finds them faster than launches for each trip. The loop may hold
-    indexed ops, and further loops and branches of those. It is cut into columns
-    that never read each other, and the state of each must fit the registers of
-    one thread or of one block. Carries of which a trip touches only slices stay
-    in memory, whatever their size.
+    Forms and tiles fusions of the recurrence family, where the cost model finds
+    one kernel faster than launching kernels in each iteration. The loop may
+    contain indexed ops, and nested loops and branches of those.
 
-    Outer loops are tried first. A loop that holds an `optimization_barrier`
-    stays a loop of steps.
+    The loop's state is partitioned into slices that never read each other, such
+    as the members of a batch. Each slice must fit in the registers of one
+    thread or one block. Carries of which an iteration touches only a part, such
+    as stacked outputs, stay in global memory and may have any size.
+
+    Outer loops are tried first. A loop that contains an `optimization_barrier`
+    is not fused.
 
     ```mlir
     %r:3 = hlogpu.while (%zero, %state, %xs) trips 1000 ...
@@ -47,7 +49,7 @@ def FuseLoopsPass : HloGpu_FusionPass<"hlogpu-fuse-loops"> {
   let options = [
     HloGpu_FusionOptions.chip,
     Option<"force", "force", "bool", "false",
-           "Fuse each loop that a kernel can take, whatever its cost">
+           "Fuse every loop that can be fused, ignoring the cost model">
   ];
   let statistics = [
     Statistic<"numKernels", "num-kernels", "Recurrence kernels formed">
@@ -55,20 +57,22 @@ def FuseLoopsPass : HloGpu_FusionPass<"hlogpu-fuse-loops"> {
 }
 
 def FuseProductsPass : HloGpu_FusionPass<"hlogpu-fuse-products"> {
-  let summary = "Fuses matrix products into kernels on the tensor cores";
+  let summary = "Fuses matmuls and their neighbours into tensor-core kernels";
   let description = [{
-    Forms the fusions of the product family, and tiles them, where the cost
-    model finds them faster than library calls. It runs before
-    `hlogpu-use-libraries`, and does nothing for chips before sm_80.
+    Forms and tiles fusions of the product family, where the cost model finds
+    them faster than library calls. It runs before `hlogpu-use-libraries`, and
+    does nothing for chips before sm_80.
 
-    - A product that sums at most 256 terms gives scores. If only pointwise ops,
-      reshapes and transposes lie between those and products or reductions, then
-      each of these computes the scores for itself, a tile at a time. Those
-      along the same dimension share a kernel, and a softmax gets a running
-      maximum.
-    - A product reads operands that are converted, scaled, sliced or gathered
-      from where they are stored.
-    - Where that leaves too few blocks, several share each sum.
+    - **Attention-style fusion.** The result of a matmul with k up to 256 is
+      called the *scores*. If only elementwise ops, reshapes and transposes lie
+      between the scores and the matmuls or reductions that consume them, each
+      consumer recomputes the scores tile by tile, as in FlashAttention.
+      Consumers along the same dimension share a kernel, and a softmax becomes
+      an online softmax.
+    - **Prologue fusion.** A matmul converts, scales, slices or gathers its
+      operands as it loads them.
+    - **Split-k.** If a kernel would have too few blocks, its contracting
+      dimension is split across blocks.
 
     ```mlir
     %w = hlogpu.convert %bytes : tensor<512x8192xi8> to tensor<512x8192xbf16>
@@ -81,9 +85,10 @@ def FuseProductsPass : HloGpu_FusionPass<"hlogpu-fuse-products"> {
   let options = [
     HloGpu_FusionOptions.chip,
     Option<"strictProducts", "strict-products", "bool", "false",
-           "Round as the program does, and so fuse only operands">,
+           "Keep the program's rounding, which allows only prologue fusion">,
     Option<"force", "force", "bool", "false",
-           "Fuse all that a kernel can take, whatever its size and its cost">
+           "Fuse wherever possible, ignoring size thresholds and the cost "
+           "model">
   ];
   let statistics = [
     Statistic<"numKernels", "num-kernels", "Product kernels formed">
@@ -93,11 +98,11 @@ def FuseProductsPass : HloGpu_FusionPass<"hlogpu-fuse-products"> {
 def FuseSolversPass : HloGpu_FusionPass<"hlogpu-fuse-solvers"> {
   let summary = "Fuses factorisations and solvers of small matrices";
   let description = [{
-    Forms the fusions of the solver family, and tiles them. Such a kernel keeps
-    the matrices of a problem in registers or in shared memory, through a chain
-    of solvers and the indexed ops around them. Larger problems are left to
-    `hlogpu-expand`, which calls libraries. Those that no library takes get a
-    kernel that works in device memory.
+    Forms and tiles fusions of the solver family. Such a kernel keeps each batch
+    member's matrices in registers or shared memory, through a chain of solvers
+    and the indexed ops around them. Larger matrices are left to
+    `hlogpu-expand`, which turns them into library calls. If no library routine
+    exists, they get a kernel that works in global memory.
 
     ```mlir
     %l = hlogpu.cholesky %a lower : tensor<999x4x4xf32>
@@ -110,7 +115,8 @@ def FuseSolversPass : HloGpu_FusionPass<"hlogpu-fuse-solvers"> {
   let options = [
     HloGpu_FusionOptions.chip,
     Option<"onlyNeeded", "only-needed", "bool", "false",
-           "Give each solver that is no library call a kernel of its own">
+           "Fuse no chains, and only wrap the solvers that have no library "
+           "routine">
   ];
   let statistics = [
     Statistic<"numKernels", "num-kernels", "Solver kernels formed">
@@ -120,15 +126,17 @@ def FuseSolversPass : HloGpu_FusionPass<"hlogpu-fuse-solvers"> {
 def PrintDuplicationPass : HloGpu_FusionPass<"hlogpu-print-duplication"> {
   let summary = "Prints how often each op of each fusion is emitted";
   let description = [{
-    A fused op is emitted once for every distinct index at which it is needed.
-    For each fusion, the pass prints the count of each op, and the count that
-    each input's producer would have if it were fused. It changes nothing.
+    A fused op is emitted once for every distinct index at which its kernel
+    needs it. For each fusion, the pass prints that count for each op, and the
+    count that each input's producer would have if it were fused. It changes
+    nothing.
 
-    The results share one source of indices. An operand shares its user's
-    indices if the user is a transpose or has the operand's dimensions, and any
-    other user is a new source, with as many indices as it has itself. An op's
-    count is the sum over its distinct sources. With `exact`, it is the number
-    of distinct positions that the indexing maps lead to.
+    By default the count is an upper bound, from *index sources*. All results
+    share one source. An operand inherits its user's sources if the user is a
+    transpose or has the same dimensions. Any other user is a new source, which
+    weighs as much as that user's own count. An op's count is the sum over its
+    distinct sources. With `exact`, the pass instead composes the indexing maps
+    and counts the distinct index expressions.
 
     ```mlir
     %y = hlogpu.fusion (%x) : (tensor<9xf32>) -> tensor<8xf32> {
@@ -156,19 +164,21 @@ def PrintDuplicationPass : HloGpu_FusionPass<"hlogpu-print-duplication"> {
     HloGpu_FusionOptions.maxDuplication,
     HloGpu_FusionOptions.exact,
     Option<"rootUsageCount", "root-usage-count", "int64_t", "1",
-           "How many indices the results' source counts">
+           "The weight of the results' index source">
   ];
 }
 
 def VerticalFusionPass : HloGpu_FusionPass<"hlogpu-vertical-fusion"> {
   let summary = "Fuses producers into their consumers, by modelled time";
   let description = [{
-    A producer, which is an op or a fusion, moves into all its consumers if they
-    then take less time than they did together with it. Otherwise it is copied
-    into each consumer that is faster that way. Without `may-duplicate`, only
-    broadcasts, iotas and widening conversions get several copies. A reduction
-    that threads share takes in its producers and an epilogue; `hlogpu-stitch`
-    does more. No kernel gains a result.
+    A producer, which is an op or a fusion, is fused into all its consumers if
+    the cost model finds that faster than keeping its kernel. Otherwise it is
+    duplicated into each consumer that it speeds up. Without `may-duplicate`,
+    only broadcasts, iotas and widening conversions are duplicated.
+
+    A cross-thread reduction is fused with its producers and an elementwise
+    epilogue; `hlogpu-stitch` fuses longer chains. This pass never adds a result
+    to a kernel.
 
     ```mlir
     %p = hlogpu.multiply %x, %y : tensor<8xf32>
@@ -204,12 +214,14 @@ def VerticalFusionPass : HloGpu_FusionPass<"hlogpu-vertical-fusion"> {
 }
 
 def MultiOutputFusionPass : HloGpu_FusionPass<"hlogpu-multi-output-fusion"> {
-  let summary = "Merges kernels that share an array into one with all results";
+  let summary =
+    "Fuses kernels that share an array into one multi-output kernel";
   let description = [{
-    Merges a producer that has other users with a consumer, and siblings that
-    read one array, if one kernel can do the work of both in less time and no
-    cycle forms. What both computed is computed once. An update in place keeps
-    its kernel to itself. Duplication is counted exactly.
+    Fuses siblings that read the same array, and a consumer with a producer that
+    also has other users, if the cost model finds one kernel faster and no cycle
+    forms. Ops that both kernels computed are computed once. A kernel that
+    updates an array in place gets no further results. Duplication is counted as
+    with the `exact` option of `hlogpu-print-duplication`.
 
     ```mlir
     %p = hlogpu.negate %x : tensor<8xf32>
@@ -236,12 +248,13 @@ def MultiOutputFusionPass : HloGpu_FusionPass<"hlogpu-multi-output-fusion"> {
 }
 
 def StitchPass : HloGpu_FusionPass<"hlogpu-stitch"> {
-  let summary = "Joins chains of row reductions and maps into one row kernel";
+  let summary = "Fuses chains of row reductions and elementwise ops";
   let description = [{
-    Grows each row kernel by the kernels that it shares an array with, as long
-    as each reduction is needed only in its own row and the modelled time falls.
-    A softmax, a norm or the gradient of one then reads its rows once. Chunked
-    sums over the same array's columns ride along.
+    Fuses each row-reduction kernel with the kernels that share an array with
+    it, as long as each reduction's result is needed only within its own row and
+    the modelled time falls. A softmax, a normalisation or the gradient of one
+    then reads each row once. Partial column sums of the same array can join
+    too, which gives a multi-output row and column reduction.
 
     ```mlir
     %sums = hlogpu.reduce (%x) init(%zero) over [1] ...
@@ -271,18 +284,18 @@ def StitchPass : HloGpu_FusionPass<"hlogpu-stitch"> {
 }
 
 def HorizontalFusionPass : HloGpu_FusionPass<"hlogpu-horizontal-fusion"> {
-  let summary = "Joins independent kernels into one launch";
+  let summary = "Fuses independent kernels into one launch";
   let description = [{
     `form=packed` makes a `hlogpu.pack` of any number of loop, row and column
-    kernels, whatever their types and consumers. `form=concat` makes one fusion,
-    whose results are slices of the concatenated results of up to 32 loop
-    kernels with the same element types that do not work in place.
+    kernels, whatever their types and consumers. `form=concat` makes one fusion
+    of up to 32 loop kernels that have the same element types and do not work in
+    place. Their results become slices of one concatenated array.
 
-    A kernel moves to join others only while the peak of live temporaries stays
-    within `memory-slack` of the peak in the block's present order, so the pass
-    does best on a scheduled block. A kernel that overwrites a donated, carried
-    or updated array is never joined with another reader of it, and a long one
-    does not move across a collective.
+    A kernel moves to join others only if that raises the peak of live
+    temporaries by at most `memory-slack`. The baseline is the block's current
+    order, so run `hlogpu-schedule` first. A kernel that overwrites a donated,
+    loop-carried or updated array never shares a launch with another reader of
+    that array, and a long-running kernel never moves across a collective.
 
     ```mlir
     %p = hlogpu.negate %x : tensor<8xf32>
@@ -312,9 +325,9 @@ def HorizontalFusionPass : HloGpu_FusionPass<"hlogpu-horizontal-fusion"> {
                           "As one fusion, by concatenating their results"))}]>,
     Option<"memorySlack", "memory-slack", "int64_t", "262144",
            "By how many bytes the peak of live temporaries may rise">,
-    Option<"slackShare", "slack-share", "double", "0",
-           "If positive, a rise of over 256 KiB must also be within this share "
-           "of the peak">
+    Option<"slackFraction", "slack-fraction", "double", "0",
+           "If positive, a rise of over 256 KiB must also be within this "
+           "fraction of the peak">
   ];
   let statistics = [
     Statistic<"numKernels", "num-kernels",
@@ -323,19 +336,21 @@ def HorizontalFusionPass : HloGpu_FusionPass<"hlogpu-horizontal-fusion"> {
 }
 
 def IsolateKernelsPass : HloGpu_FusionPass<"hlogpu-isolate-kernels"> {
-  let summary = "Puts every op that needs a kernel into a fusion";
+  let summary = "Wraps every remaining op that needs a kernel in a fusion";
   let description = [{
-    Afterwards each op of a function, a loop or a branch is one step of the
-    program. Reshapes, copies, library calls, collectives and control flow stay
-    outside.
+    Afterwards each op of a function, a loop or a branch is one step at run
+    time. Reshapes, copies, library calls, collectives and control flow stay
+    outside fusions.
 
-    A splat constant moves into the fusions that read it. If another step reads
-    it and it is over `max-splat-bytes`, a kernel fills it, so that the
-    executable does not store it. Other constants move out of fusions. An op
-    whose results are all empty becomes constants, and a fusion that no one
-    kernel can compute is taken apart. A loop that overwrites a constant or a
-    parameter that is not donated gets a fill or a copy, which can then share a
-    launch.
+    - A splat constant moves into the fusions that read it. If another step
+      reads it and it exceeds `max-splat-bytes`, a kernel fills it at run time,
+      so that the executable need not store it. Other constants move out of
+      fusions.
+    - An op whose results are all empty becomes constants.
+    - A fusion that no single kernel can compute is split up.
+    - If a loop would overwrite a constant or a parameter that is not donated,
+      its initial value gets a fill or copy kernel, which horizontal fusion can
+      then combine with others.
 
     ```mlir
     %two = hlogpu.constant dense<2.0> : tensor<8xf32>
@@ -359,7 +374,7 @@ def IsolateKernelsPass : HloGpu_FusionPass<"hlogpu-isolate-kernels"> {
   ];
   let statistics = [
     Statistic<"numKernels", "num-kernels",
-      "Fusions that there are afterwards">
+      "Fusions after the pass">
   ];
 }
 

@@ -10,28 +10,27 @@
 include "mlir/Pass/PassBase.td"
 
 def ExpandPass : Pass<"hlogpu-expand"> {
-  let summary = "Rewrites ops as those that a kernel or a library computes well";
+  let summary = "Expands ops into forms that a kernel or a library supports";
   let description = [{
     | Op | Becomes |
     |---|---|
     | A cumulative `reduce_window` of more than 16 elements | `scan` |
-    | `select_and_scatter` | A `reduce_window` that finds each window's pick, and a `reduce` over the windows that cover each element |
+    | `select_and_scatter` | A `reduce_window` that finds each window's selected element, and a `reduce` over the windows that cover each element |
     | `topk` with k = 1 | A `reduce` |
-    | A `reduce` or `reduce_window` that picks an element and its position, as argmax does | The same, with the earlier element always on the reducer's left, so that the first NaN or tie wins |
-    | A `custom_call` with `layouts` | Transposes around a call without |
-    | `rng_bit_generator` | Pointwise ops that give XLA's bits. `default` is Philox. |
+    | An argmax-like `reduce` or `reduce_window` | The same, with the earlier element always on the reducer's left, so that the first NaN or tie wins |
+    | A `custom_call` with `layouts` | A row-major call between transposes |
+    | `rng_bit_generator` | Elementwise ops that give XLA's bits. `default` is Philox. |
     | `cholesky` | `potrf` and a mask |
     | `lu`, `qr`, `householder_product`, `eigh`, `svd` | `lapack`, between transposes |
-    | A solver with an empty operand | Identity matrices, and permutations that move nothing |
-    | Any of these solvers, or `triangular_solve`, on narrow floats | The same op on f32 |
-    | An inverse `fft` | An unscaled one, and a multiply. An `irfft` first loses the part of its operand that no real array has, which cuFFT would not ignore. |
+    | A solver with an empty operand | Identity matrices and identity permutations |
+    | Any of these solvers, or `triangular_solve`, on floats narrower than f32 | The same op on f32 |
+    | An inverse `fft` | An unscaled one, and a multiply. The operand of an `irfft` is first made Hermitian, since cuFFT assumes that it is. |
 
-    A `reduce_window` in a fusion stays, since the fusion might have no kernel
-    afterwards. So do the solvers in a solver kernel.
+    A `reduce_window` inside a fusion is not expanded, because no kernel might
+    then accept the fusion. Nor are the solvers inside a solver kernel.
 
-    A reducer, a comparator or the body of a map must come down to pointwise
-    ops and constants on scalars. Other regions are simplified, and it is an
-    error if that is not enough. Calls must have been inlined.
+    The region of a reduction, a sort or a map must simplify to elementwise ops
+    and constants on scalars, or it is an error. Calls must already be inlined.
 
     ```mlir
     %y = hlogpu.fft irfft %x [8] : tensor<5xcomplex<f32>> to tensor<8xf32>
@@ -54,26 +53,26 @@ def ExpandPass : Pass<"hlogpu-expand"> {
 }
 
 def LowerScattersPass : Pass<"hlogpu-lower-scatters"> {
-  let summary = "Brings every scatter into a form that has a kernel";
+  let summary = "Rewrites every scatter into a form that has a kernel";
   let description = [{
-    The plain form has inputs of shape [a, m, w], one index along m for each of
-    n updates, and updates of shape [a, n, w]. Two of its windows are equal or
-    apart. Windows that may overlap are cut along a grid of tiles, and each
-    tile is a row.
+    Each scatter is first normalised to n row updates: a destination of shape
+    [a, m, w], n indices along m, and updates of shape [a, n, w]. Any two
+    windows are then identical or disjoint. Windows that may partly overlap are
+    split along a grid of tiles, and each tile becomes a row.
 
-    Of the methods that apply to updates that may collide, the one with the
-    least estimated time is taken.
+    If updates may collide, the pass picks the applicable method with the lowest
+    estimated time.
 
     | Method | Applies to | Builds |
     |---|---|---|
-    | `atomics` | Updates whose order makes no difference, such as integer sums or any minimum; with `fast-math`, also float sums | An `unordered` scatter |
-    | `masks` | Over 4,096 updates of one op with an identity | For each row, a `reduce` of all updates, with those of other rows masked |
-    | `shares` | The same | A sort and a copy of the rows for each share of the updates, and a `reduce` of the copies |
-    | `sort` | The same | A sort of the indices, and a `segmented_scatter` with totals for the long runs |
+    | `atomics` | Combiners whose order cannot matter, such as an integer sum or a minimum; with `fast-math`, also float sums | An `unordered` scatter |
+    | `masks` | Over 4,096 updates, combined by one op that has an identity | For each row, a masked `reduce` over all updates |
+    | `privatized` | The same | For each chunk of updates, a sort and a private copy of the result; then a `reduce` of the copies |
+    | `sort` | The same | A sort of the indices, and a `segmented_scatter` with partial sums for long segments |
     | `sort` | Any others | A sort of the indices if there are many, and a scatter that applies each row's updates in order |
 
-    Scatters with the same indices share one sort, and a sort of indices that a
-    loop does not change is hoisted out of it.
+    Scatters with the same indices share one sort, and a sort of loop-invariant
+    indices is hoisted.
 
     ```mlir
     %y = hlogpu.scatter (%x)[%at] (%rows)
@@ -93,12 +92,12 @@ def LowerScattersPass : Pass<"hlogpu-lower-scatters"> {
   }];
   let options = [
     Option<"maxUnsorted", "max-unsorted", "int64_t", "128",
-           "The most indices that each thread searches, rather than sort them">,
+           "The most indices that are searched linearly instead of sorted">,
     Option<"fastMath", "fast-math", "bool", "false",
            "Sum floats with atomics, in an order that differs between runs">,
     Option<"method", "method", "::mlir::hlogpu::ScatterMethod",
            "::mlir::hlogpu::ScatterMethod::Fastest",
-           "The method to take wherever it applies",
+           "Force this method wherever it applies",
            [{::llvm::cl::values(
                clEnumValN(::mlir::hlogpu::ScatterMethod::Fastest, "fastest",
                           "Choose by estimated time"),
@@ -106,8 +105,9 @@ def LowerScattersPass : Pass<"hlogpu-lower-scatters"> {
                           "Atomic updates"),
                clEnumValN(::mlir::hlogpu::ScatterMethod::Masks, "masks",
                           "A masked reduction for each row"),
-               clEnumValN(::mlir::hlogpu::ScatterMethod::Shares, "shares",
-                          "A copy of the rows for each share of the updates"),
+               clEnumValN(::mlir::hlogpu::ScatterMethod::Privatized,
+                          "privatized",
+                          "A private result for each chunk of updates"),
                clEnumValN(::mlir::hlogpu::ScatterMethod::Sort, "sort",
                           "One sort of all indices"))}]>
   ];
@@ -119,12 +119,12 @@ def LowerScattersPass : Pass<"hlogpu-lower-scatters"> {
 }
 
 def LegalizeFusionsPass : Pass<"hlogpu-legalize-fusions"> {
-  let summary = "Opens the fusions that no kernel can compute as they stand";
+  let summary = "Splits up the fusions that no kernel can compute";
   let description = [{
-    A scatter or a sort that `hlogpu-lower-scatters` or `hlogpu-split-sorts` has
-    yet to rewrite leaves its fusion, and each of its operands keeps a fusion of
-    its own. A fusion that no family accepts is replaced with its body. Every
-    other fusion stays, and so does any with a tiling that the chip can run.
+    A scatter or a sort that still needs `hlogpu-lower-scatters` or
+    `hlogpu-split-sorts` is moved out of its fusion, and each of its operands
+    gets its own fusion. A fusion that no kernel family accepts is inlined. All
+    other fusions stay, including any with a tiling that the chip can run.
 
     ```mlir
     %y = hlogpu.fusion (%x) : (tensor<8192xf32>) -> tensor<8192xf32> {
@@ -143,7 +143,7 @@ def LegalizeFusionsPass : Pass<"hlogpu-legalize-fusions"> {
   let dependentDialects = ["::mlir::hlogpu::HloGpuDialect"];
   let statistics = [
     Statistic<"numOpenedFusions", "num-opened-fusions",
-      "Fusions that were opened">
+      "Fusions that were split up">
   ];
 }
 
@@ -151,8 +151,8 @@ def SetChipPass : Pass<"hlogpu-set-chip"> {
   let summary = "Records the GPU that a program is compiled for";
   let description = [{
     Sets `hlogpu.chip` on the module or the function that it runs on. Every pass
-    reads its target there, and one that has the option `chip` sets it too. A
-    program that already names another chip is an error.
+    reads its target from that attribute, and a pass's own `chip` option sets it
+    too. It is an error if the program already names another chip.
 
     With `chip=sm_80`,
 

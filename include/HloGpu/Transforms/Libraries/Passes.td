@@ -10,16 +10,15 @@
 include "mlir/Pass/PassBase.td"
 
 def LayOutConvolutionsPass : Pass<"hlogpu-lay-out-convolutions"> {
-  let summary = "Puts the features last, in convolutions and between them";
+  let summary = "Makes convolutions, and the ops between them, channels-last";
   let description = [{
-    cuDNN and the depthwise kernels want their arrays channels-last. A large
-    convolution in another layout gets transposes around it. The transpose of
-    its result then moves past elementwise ops, pooling, pads, slices and the
-    like, if those lead to another convolution, where it cancels, or to a
-    reduction. So a network transposes only its input and its output.
+    cuDNN and the depthwise kernels need channels-last (NHWC) arrays, so a large
+    convolution in another layout is wrapped in transposes. The transpose of its
+    result is then pushed through elementwise ops, pooling, pads, slices and the
+    like, if those lead to a reduction, or to another convolution, where it
+    cancels. So a network transposes only its input and its output.
 
-    A convolution with a 1 by 1 window, and either of its gradients, becomes a
-    `dot`, which the passes for products then see.
+    A 1 by 1 convolution, or either of its gradients, becomes a `dot`.
 
     ```mlir
     %y = hlogpu.convolution %x, %v <input = [0, 1, 2], ..., output = [0, 1, 2]> ...
@@ -39,7 +38,7 @@ def LayOutConvolutionsPass : Pass<"hlogpu-lay-out-convolutions"> {
   let dependentDialects = ["::mlir::hlogpu::HloGpuDialect"];
   let options = [
     Option<"minMultiplyAdds", "min-multiply-adds", "int64_t", "16384",
-           "The least work of a convolution that is laid out">
+           "Leave convolutions with fewer multiply-adds alone">
   ];
   let statistics = [
     Statistic<"numReordered", "num-reordered",
@@ -50,41 +49,41 @@ def LayOutConvolutionsPass : Pass<"hlogpu-lay-out-convolutions"> {
 def UseLibrariesPass : Pass<"hlogpu-use-libraries"> {
   let summary = "Chooses how each dot and convolution runs";
   let description = [{
-    | Product | Runs as |
+    | Dot or convolution | Runs as |
     |---|---|
-    | A long sum with a vector, or into few results | `multiply` and `reduce`, in f32 for narrow floats |
-    | A few rows with a matrix that a library could read only from a copy | The same, with a result of the `reduce` for each row |
+    | A matrix-vector product, or a long sum into few results | `multiply` and `reduce`, in f32 for narrower floats |
+    | A few rows times a matrix that a library would need a copy of | The same, with one result of the `reduce` per row |
     | A depthwise convolution, or one of its gradients | A fusion with a `depthwise` tiling |
-    | Any other large convolution of real floats, with a window over one to three dimensions | A call of cuDNN |
-    | Any other that is large | A call of cuBLASLt |
-    | The rest, and those in a fusion | A loop in each thread |
+    | Any other large convolution of real floats in one to three dimensions | A cuDNN call |
+    | Any other large one | A cuBLASLt call |
+    | The rest, and those already in a fusion | A loop in each thread |
 
-    A `ragged_dot` first becomes a dot with the work of all groups, and masks.
-    The fusion passes leave a large product alone until this pass has seen it.
-    On the way to the library:
+    A `ragged_dot` first becomes a masked dense dot over all groups. The fusion
+    passes leave a large dot or convolution alone until this pass has run.
+    Library calls are prepared as follows:
 
-    1. A transposed convolution with few output features gets one for each
-       phase between its holes. A convolution that is for cuBLASLt becomes a
-       gather of its patches and a dot, with the groups as a batch.
-    2. Dots that share a large operand become one, if joining their other
+    1. A transposed convolution with few output channels becomes a sub-pixel
+       convolution. A convolution for cuBLASLt becomes im2col and a dot, batched
+       over the groups.
+    2. Dots that share a large operand are merged, if concatenating their other
        operands costs less than reading the shared one again.
-    3. A large dot of types that the library has becomes a `matmul`. It reads
-       through transposes, reshapes, slices and broadcasts, and writes through a
-       transpose, wherever strides can express them. Otherwise the order of
-       dimensions is chosen so that the fewest bytes are copied. Rows are padded
-       to 16 bytes where the product is large enough to repay the copy.
+    3. A large dot of supported types becomes a `matmul`. Its strides absorb
+       transposes, reshapes, slices and broadcasts of the operands, and a
+       transpose of the result. Where they cannot, the pass picks the order of
+       dimensions that copies the fewest bytes. Rows are padded to 16 bytes if
+       the matmul is large enough to repay the copy.
     4. 8-bit integers, and 8-bit floats from sm_89 on, stay 8 bits wide. Their
-       kernels need aligned rows along the sum, so other operands are copied.
-       Scalar scales of 8-bit floats are applied after the sum.
-    5. A bias, an array that is added to the product, and then a GELU in its
-       tanh form join the call. cuDNN's forward pass takes the first two.
+       kernels need operands that are contiguous and aligned along k, so others
+       are copied. Scalar scales of 8-bit floats are applied after the sum.
+    5. A bias, an addend and a tanh-form GELU are fused into the call's
+       epilogue. A cuDNN forward pass fuses the first two.
 
-    With `strict-products`, no scale moves past a sum, and nothing joins a call
-    whose result has 16 bits.
+    With `strict-products`, no scale moves past a sum, and nothing is fused into
+    a call with a 16-bit result.
 
-    The copies are ordinary ops, which fuse with their neighbours.
-    `hlogpu-simplify` should follow: it merges the copies that several products
-    make of one value.
+    The copies are ordinary ops, which fuse with their neighbours. Run
+    `hlogpu-simplify` afterwards, to merge the copies that several matmuls make
+    of one value.
 
     ```mlir
     %t = hlogpu.transpose %w [1, 0] : tensor<32x64xf32> to tensor<64x32xf32>
@@ -106,13 +105,14 @@ def UseLibrariesPass : Pass<"hlogpu-use-libraries"> {
   let dependentDialects = ["::mlir::hlogpu::HloGpuDialect"];
   let options = [
     Option<"minMultiplyAdds", "min-multiply-adds", "int64_t", "16384",
-           "The least work of a product that goes to the library">,
+           "The fewest multiply-adds for which a library is called">,
     Option<"minPaddedReuse", "min-padded-reuse", "int64_t", "64",
-           "The least multiply-adds for each element that aligning rows copies">,
+           "The fewest multiply-adds per copied element for which rows are "
+           "padded">,
     Option<"maxPatchBytes", "max-patch-bytes", "int64_t", "536870912",
-           "The most bytes of patches that a convolution gathers at a time">,
+           "The most bytes of im2col patches at a time">,
     Option<"strictProducts", "strict-products", "bool", "false",
-           "Round the ops around a product as the program does">,
+           "Keep the program's rounding of the ops around a matmul">,
     Option<"fastMath", "fast-math", "bool", "false",
            "Use the library's ReLU, which may turn NaN into 0">
   ];
@@ -123,9 +123,9 @@ def UseLibrariesPass : Pass<"hlogpu-use-libraries"> {
     Statistic<"numDepthwise", "num-depthwise",
       "Convolutions that became depthwise kernels">,
     Statistic<"numReductions", "num-reductions",
-      "Products that became reductions">,
+      "Dots and convolutions that became reductions">,
     Statistic<"numLoops", "num-loops",
-      "Products that stay a loop in each thread">
+      "Dots and convolutions that run as a loop in each thread">
   ];
 }
 
@@ -159,13 +159,13 @@ def KeepPaddingPass : Pass<"hlogpu-keep-padding"> {
 }
 
 def UnrollLayersPass : Pass<"hlogpu-unroll-layers"> {
-  let summary = "Unrolls loops so that products read stacked weights in place";
+  let summary = "Unrolls loops so that matmuls read stacked weights in place";
   let description = [{
-    A `scan` over layers takes a `dynamic_slice` of each stack of weights, and a
-    library can only be given a copy of that. If the loop has a trip count and
-    the index follows from its counters, this pass unrolls it, and each `matmul`
-    reads the stack at a fixed offset. It does best after fusion, where the
-    trips stay alike and so share their kernels.
+    A `scan` over layers takes a `dynamic_slice` of each stack of weights, which
+    must be copied before a library can read it. If the loop has a trip count
+    and the index depends only on its counters, this pass unrolls it, and each
+    `matmul` reads the stack at a constant offset. Run it after fusion, so that
+    the iterations stay identical and share their kernels.
 
     ```mlir
     %r:3 = hlogpu.while (%first, %x, %stack) trips 2 ... body {
@@ -186,9 +186,9 @@ def UnrollLayersPass : Pass<"hlogpu-unroll-layers"> {
   }];
   let options = [
     Option<"minSliceBytes", "min-slice-bytes", "int64_t", "4194304",
-           "The least size of a slice whose copy is worth saving">,
+           "Unroll only for slices of at least this size">,
     Option<"maxSteps", "max-steps", "int64_t", "4096",
-           "The most steps that a loop may become">
+           "The most steps that an unrolled loop may have">
   ];
   let statistics = [
     Statistic<"numUnrolledLoops", "num-unrolled-loops", "Loops that were unrolled">

@@ -10,19 +10,19 @@
 include "mlir/Pass/PassBase.td"
 
 def SchedulePass : Pass<"hlogpu-schedule"> {
-  let summary = "Orders every block of steps for the least memory";
+  let summary = "Orders the steps of every block to minimise memory";
   let description = [{
-    Tries the present order, a list order from each end, a depth-first order and
-    plain post-order, and improves the best by local search. An order is judged
-    as `hlogpu-assign-buffers` will treat it: first by the bytes that it forces
-    to be copied, then by the packed arena, then by the peak of live bytes. So a
-    value is read before it is updated in place.
+    Tries the current order, top-down and bottom-up list scheduling, depth-first
+    order and post-order, and improves the best by local search. Orders are
+    scored by what `hlogpu-assign-buffers` would make of them: first the bytes
+    to be copied, then the size of the packed arena, then the peak of live
+    bytes. So a value's readers come before its in-place update.
 
-    Two sweeps are part of every order. A started collective, or a custom call
-    with `schedule earliest`, moves to just after the last op that it waits for.
-    A `done`, or a custom call with `schedule latest`, moves to just before the
-    first op that waits for it. Independent work then goes between each start
-    and its `done`, as far as memory allows.
+    In every order, the start of an asynchronous collective, or a custom call
+    with `schedule earliest`, moves as early as its dependencies allow. A
+    `done`, or a custom call with `schedule latest`, moves as late as they
+    allow. To hide latency, independent work then moves between each start and
+    its `done`, as far as memory allows.
 
     Ops with side effects keep their order. A function whose buffers are
     assigned is left alone.
@@ -51,12 +51,12 @@ def SchedulePass : Pass<"hlogpu-schedule"> {
   }];
   let options = [
     Option<"pointerSize", "pointer-size", "int64_t", "8",
-           "The bytes at which a token is counted">,
+           "The size in bytes assumed for a token">,
     Option<"searchBudget", "search-budget", "int64_t", "300000",
-           "How many steps the local search may look at, over the module">,
+           "How many steps the local search may visit in the whole module">,
     Option<"memoryLimit", "memory-limit", "::mlir::hlogpu::MemoryLimit", "-1",
-           "The arena, in bytes, that overlap may use and beyond which "
-           "collectives are not swept; if negative, overlap may add an eighth">,
+           "The arena size that latency hiding may use; if negative, it may "
+           "grow the arena by an eighth">,
     Option<"chip", "chip", "std::string", "",
            "The chip whose speeds decide how much work hides a collective">,
   ];

@@ -12,30 +12,30 @@ include "mlir/Pass/PassBase.td"
 def SimplifyPass : Pass<"hlogpu-simplify"> {
   let summary = "Inlines calls, folds constants, and removes needless work";
   let description = [{
-    On a module, inlines every call of a tensor function whose body is one block,
-    and drops the private functions that nothing refers to. Recursion, and a
-    program that would outgrow `max-inlined-ops`, are errors. It then removes
-    dead code and common subexpressions and applies the rewrites below, until
-    nothing changes.
+    On a module, inlines every call of a single-block function on tensors, and
+    drops unused private functions. Recursion is an error, and so is a function
+    that would exceed `max-inlined-ops`. The pass then removes dead code and
+    common subexpressions, and applies these rewrites to a fixed point.
 
-    | Family | Rewrites |
+    | Kind | Rewrites |
     |---|---|
     | Constants | Exactly specified ops on real constants are folded. A broadcast scalar becomes a splat. |
-    | Algebra | `x * 1`, `x + -0`, `max(x, -inf)`, integer identities, copies, exact conversions in a row, division by a power of two, small powers |
-    | Shapes | Chains of reshapes, transposes and broadcasts collapse. Pointwise ops go before broadcasts and reshapes. |
-    | Slices | Slices of slices, concatenates, pads and broadcasts; constant starts; nested concatenates and pads |
-    | Many pieces | Eight or more arrays that are joined, mapped, reduced and cut up again are worked on one by one. A sum of five or more pads that do not overlap becomes a concatenation. |
-    | Gathers | A gather moves up through pointwise ops and broadcasts. A gather or scatter of one window becomes a dynamic slice or update. |
-    | One-hot arrays | A scatter of one element a row into a fresh array becomes a select. A reduction of such a select becomes the selected element. |
-    | Regions | A `map`, and a reduction over one element, become pointwise ops. |
-    | Empty arrays | They become constants, and computing ops stop reading them. |
-    | Loops | Trip counts are found, and loops of no or one trip dissolve. Dead and constant carries go, and so do repeated counters, and tests that the range of a counter decides. Invariant work is hoisted unless its result is larger than its inputs; a sort always is, and so is a table of sines or powers of 64 KiB to 4 MiB beside a carry 16 times as large. |
-    | Conditionals | Constant selectors, and dead, repeated or constant inputs and results |
+    | Algebra | `x * 1`, `x + -0`, `max(x, -inf)`, integer identities, copies, chains of exact conversions, division by a power of two, small powers |
+    | Shapes | Chains of reshapes, transposes and broadcasts collapse. Elementwise ops move before broadcasts and reshapes. |
+    | Slices | Slices of slices, concatenates, pads and broadcasts; constant start indices; nested concatenates and pads |
+    | Flattened arrays | If eight or more arrays are concatenated, processed elementwise or reduced, and sliced apart again, each is processed separately. A sum of five or more disjoint pads becomes a concatenate. |
+    | Gathers | A gather moves before elementwise ops and broadcasts. A gather or scatter of one window becomes a dynamic slice or update. |
+    | One-hot arrays | A scatter of one element per row into a constant fill becomes a select. A reduction of such a select becomes the selected element. |
+    | Regions | A `map`, and a reduction over one element, become elementwise ops. |
+    | Empty arrays | They become constants, and other ops stop reading them. |
+    | Loops | Trip counts are inferred, and loops of zero or one iteration are inlined. Dead and constant carries, duplicate counters, and comparisons that a counter's range decides are removed. |
+    | Loop-invariant ops | They are hoisted unless the result is larger than the inputs. A sort is always hoisted, and so is a table of sines or powers of 64 KiB to 4 MiB if a carry is 16 times as large. |
+    | Conditionals | Constant selectors, and dead, duplicate or constant inputs and results |
 
-    No rewrite changes a NaN, an infinity, a signed zero or a rounding, so
-    `x + 0`, `x * 0` and `x / 3` stay. `fast-math` lifts that rule. The order
-    within a reduction is always free. Ops with control dependencies, and the
-    bodies of fusions, are not rewritten.
+    Without `fast-math`, no rewrite changes a NaN, an infinity, a signed zero or
+    a rounding, so `x + 0`, `x * 0` and `x / 3` stay. The order of terms within
+    a reduction may always change. Ops with control dependencies, and the bodies
+    of fusions, are not rewritten.
 
     ```mlir
     %0 = hlogpu.reshape %sums : tensor<4xf32> to tensor<4x1xf32>
@@ -58,11 +58,11 @@ def SimplifyPass : Pass<"hlogpu-simplify"> {
     Option<"fastMath", "fast-math", "bool", "false",
            "Allow rewrites that change roundings, NaNs, infinities and zeros">,
     Option<"dissolveFusions", "dissolve-fusions", "bool", "false",
-           "Replace each fusion and pack that has no tiling with its body">,
+           "Inline each fusion and pack that has no tiling">,
     Option<"onlyNeeded", "only-needed", "bool", "false",
       "Only inline, drop dead code, and rewrite regions and empty arrays">,
     Option<"maxFoldedElements", "max-folded-elements", "int64_t", "1024",
-           "The most elements of a folded constant that is no splat">,
+           "The most elements of a folded constant, unless it is a splat">,
     Option<"maxInlinedOps", "max-inlined-ops", "int64_t", "4000000",
            "The most ops that a function may have once its calls are inlined">
   ];
@@ -70,7 +70,7 @@ def SimplifyPass : Pass<"hlogpu-simplify"> {
     Statistic<"numInlinedCalls", "num-inlined-calls",
       "Calls that were inlined">,
     Statistic<"numDissolvedFusions", "num-dissolved-fusions",
-      "Fusions that were replaced with their bodies">
+      "Fusions that were inlined">
   ];
 }
 

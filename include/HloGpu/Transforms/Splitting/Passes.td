@@ -10,21 +10,22 @@
 include "mlir/Pass/PassBase.td"
 
 def SplitChainsPass : Pass<"hlogpu-split-chains"> {
-  let summary = "Computes a chain with a huge middle in a loop over its rows";
+  let summary = "Computes huge intermediates in a loop over chunks of rows";
   let description = [{
-    A chain is the ops around a huge array that would be in memory, such as the
-    result of a product. Their indexing maps tell along which dimensions each
-    row is computed alone. A loop then takes some rows on each trip, so that the
-    middle is never whole. Rows that are left over follow the loop.
+    A *chain* is the ops that produce and consume a huge intermediate array,
+    such as the result of a matmul. Their indexing maps show along which
+    dimensions the rows are independent. The pass puts the chain in a loop over
+    chunks of those rows, so that the intermediate is never materialised whole.
+    Leftover rows are computed after the loop.
 
-    A product or a reduction that sums over the rows accumulates across the
-    trips, in f32 for narrower floats, and nothing in the chain may need its
+    A matmul or a reduction that sums over the rows accumulates across
+    iterations, in f32 for narrower floats. Nothing in the chain may use its
     result. Fusions, convolutions, loops and calls end a chain.
 
-    | A chain is cut if its middle is | Into chunks that |
+    | If the intermediates exceed | The chunk size is |
     |---|---|
-    | Over `min-bytes`, and 4 times its inputs and results | Take half of `min-bytes`, or as much more as keeps the modelled cost within 10% |
-    | Over `chain-limit` | Keep to that limit, whatever it costs |
+    | `min-bytes`, and 4 times the chain's inputs and results | Half of `min-bytes`, or more if needed to keep the modelled slowdown within 10% |
+    | `chain-limit` | Within that limit, whatever the cost in time |
 
     ```mlir
     %s = hlogpu.dot %q, %k ... -> tensor<65536x65536xf32>
@@ -47,9 +48,9 @@ def SplitChainsPass : Pass<"hlogpu-split-chains"> {
   let options = [
     Option<"minBytes", "min-bytes", "::mlir::hlogpu::MemoryLimit",
            "int64_t(1) << 31",
-           "A smaller middle is not worth a loop; none is if negative">,
+           "Chunk only intermediates above this size; never if negative">,
     Option<"chainLimit", "chain-limit", "::mlir::hlogpu::MemoryLimit", "-1",
-           "The most bytes that a middle may take; no limit if negative">
+           "Always chunk intermediates above this size; no limit if negative">
   ];
   let dependentDialects = ["::mlir::hlogpu::HloGpuDialect"];
   let statistics = [
@@ -60,10 +61,11 @@ def SplitChainsPass : Pass<"hlogpu-split-chains"> {
 def SplitVariadicPass : Pass<"hlogpu-split-variadic"> {
   let summary = "Splits ops that have too many operands";
   let description = [{
-    A kernel takes a pointer to each operand, and its arguments are limited. So
-    a concatenate outside a fusion is split in rounds. Each round turns every
-    full batch, from the front, into one concatenate, and carries the remainder
-    on. What is left when it fits is the root.
+    A kernel takes a pointer to each operand, and the size of its arguments is
+    limited. So a concatenate outside a fusion is split into a tree. Each round
+    turns every full batch of operands, from the front, into one concatenate,
+    and passes the remainder to the next round. The root takes what is left once
+    it fits.
 
     | Operands | Root, with the default limit |
     |---|---|
@@ -73,9 +75,9 @@ def SplitVariadicPass : Pass<"hlogpu-split-variadic"> {
     | 256 | 2 concatenates of 128 |
 
     A reduce, scatter or sort of more than `max-inputs` arrays becomes several
-    ops, each with the inputs that its results need. Every part of a sort has
-    the keys besides, and is stable. An op stays whole if one result needs too
-    many inputs, or if the parts of a reduce would share one.
+    ops, each with the inputs that its results need. Each part of a sort also
+    gets the keys, and is stable. An op is not split if one result needs too
+    many inputs, or if the parts of a reduce would share an input.
 
     A kernel whose arguments still do not fit reads them from a table in device
     memory.
@@ -112,23 +114,25 @@ def SplitVariadicPass : Pass<"hlogpu-split-variadic"> {
   let dependentDialects = ["::mlir::hlogpu::HloGpuDialect"];
   let statistics = [
     Statistic<"numAddedOps", "num-added-ops",
-      "Further ops that the splits made">
+      "Ops that were added">
   ];
 }
 
 def SplitReductionsPass : Pass<"hlogpu-split-reductions"> {
-  let summary = "Cuts reductions into stages that fill the GPU";
+  let summary = "Splits reductions into stages that fill the GPU";
   let description = [{
     Blocks never wait for each other, and sums use no atomics, so a reduction
-    with few results would leave most of the GPU idle. This pass gives it two
-    stages: a `reduce_window` over chunks, and a `reduce` of those partial
-    results. A column sum whose array also has its rows reduced gets short
-    chunks, so that it can ride along in that row kernel. A reduction over
-    dimensions that are not neighbours goes minor ones first, unless those are
-    short and others longer. Partial sums of narrow floats are f32.
+    with few results would leave most of the GPU idle. This pass splits it into
+    two stages: a `reduce_window` over chunks, and a `reduce` of the partial
+    results. Partial sums of narrower floats are kept in f32.
 
-    A sum of short vectors that have a computed factor in common, as forces have
-    their magnitude, gets a result for each component.
+    - If an array is reduced along both its rows and its columns, the column sum
+      gets short chunks, so that both can fuse into one multi-output kernel.
+    - A reduction over non-adjacent dimensions reduces the minor ones first,
+      unless those are short and others are longer.
+    - A sum of short vectors that share a computed factor, such as forces and
+      their magnitude, becomes a variadic reduction with one result per
+      component, so that the factor is computed once.
 
     ```mlir
     %sum = hlogpu.reduce (%x) init(%zero) over [0]
@@ -149,28 +153,30 @@ def SplitReductionsPass : Pass<"hlogpu-split-reductions"> {
   }];
   let options = [
     Option<"chip", "chip", "std::string", "",
-           "The GPU to fill">
+           "The GPU to compile for">
   ];
   let dependentDialects = ["::mlir::hlogpu::HloGpuDialect"];
   let statistics = [
     Statistic<"numAddedStages", "num-added-stages",
-      "Further stages that the splits made">
+      "Stages that were added">
   ];
 }
 
 def SplitSortsPass : Pass<"hlogpu-split-sorts"> {
-  let summary = "Cuts long sorts and top-k into stages of one launch each";
+  let summary = "Splits long sorts and top-k into stages of one launch each";
   let description = [{
-    Where the comparator is an order on keys, a long sort becomes a radix sort:
-    a `histogram`, a `scan` and a `counting_sort` for each digit in which the
-    keys can differ. If only the first or last elements of such a sort are used,
-    it becomes a `topk`. A `topk` of long rows first selects among the best
-    elements of groups, and then within the groups that won. One that keeps much
-    of its row becomes a sort.
+    If the comparator orders by keys, a long sort becomes an LSD radix sort: a
+    `histogram`, a `scan` and a `counting_sort` for each digit in which the keys
+    can differ. If only the first or last elements of such a sort are used, it
+    becomes a `topk`.
 
-    With any other comparator, a block sorts a tile in shared memory. Longer
-    rows are padded to a power of two and then merged, in one launch for each
-    doubling. A merge is a sort with the attribute `hlogpu.sorted_halves`.
+    A `topk` of long rows first selects among the maxima of groups of elements,
+    and then within the winning groups. A `topk` that keeps much of its row
+    becomes a sort.
+
+    With any other comparator, each block sorts a tile in shared memory. Longer
+    rows are padded to a power of two and merge-sorted, with one launch per
+    round. A merge is a sort with the attribute `hlogpu.sorted_halves`.
 
     ```mlir
     %y = hlogpu.sort (%x) along 0 : (tensor<32768xui16>) -> ...
@@ -191,24 +197,24 @@ def SplitSortsPass : Pass<"hlogpu-split-sorts"> {
     Option<"maxTile", "max-tile", "int64_t", "4096",
            "The longest row that one block sorts, if its keys fit">,
     Option<"preferRadix", "prefer-radix", "bool", "false",
-           "Take a radix sort even where comparing the keys is faster">
+           "Use a radix sort even where a comparison sort is faster">
   ];
   let dependentDialects = ["::mlir::hlogpu::HloGpuDialect"];
   let statistics = [
     Statistic<"numAddedStages", "num-added-stages",
-      "Further stages that the splits made">
+      "Stages that were added">
   ];
 }
 
 def SplitInterleavesPass : Pass<"hlogpu-split-interleaves"> {
-  let summary = "Computes three levels of a tree scan together";
+  let summary = "Computes three levels of an associative scan together";
   let description = [{
     `jax.lax.associative_scan` halves an array level by level, and on the way
-    back interleaves each level's even and odd elements. Fusion would store
-    every level. The pass writes the outer three as eight phases, each of every
-    eighth element, so that one thread computes eight neighbours from what the
-    fourth level has. A reduction of the scan's result is taken into the phases.
-    Each element is computed by the same arithmetic as before.
+    back interleaves each level's even and odd elements. Fusion alone would
+    store every level. The pass rewrites the outer three levels as eight strided
+    slices, so that one thread computes eight neighbouring results from the
+    fourth level. A reduction of the scan's result is applied to the slices
+    directly. The arithmetic for each element is unchanged.
 
     ```mlir
     %0 = hlogpu.pad %even, %zero low [0] high [1] interior [1] : ...
@@ -230,10 +236,10 @@ def SplitInterleavesPass : Pass<"hlogpu-split-interleaves"> {
 }
 
 def SplitScansPass : Pass<"hlogpu-split-scans"> {
-  let summary = "Cuts long scans into chunks that fill the GPU";
+  let summary = "Splits long scans into chunks that fill the GPU";
   let description = [{
-    A scan of few, long runs becomes a scan of each chunk, a scan of the chunks'
-    totals, and a map that combines the two.
+    A scan of a few long rows becomes a scan of each chunk, a scan of the
+    chunks' totals, and an elementwise op that combines the two.
 
     ```mlir
     %y = hlogpu.scan (%x) init(%zero) along 0 : (tensor<65536xf32>, ...
@@ -249,12 +255,12 @@ def SplitScansPass : Pass<"hlogpu-split-scans"> {
   }];
   let options = [
     Option<"chip", "chip", "std::string", "",
-           "The GPU to fill">
+           "The GPU to compile for">
   ];
   let dependentDialects = ["::mlir::hlogpu::HloGpuDialect"];
   let statistics = [
     Statistic<"numAddedStages", "num-added-stages",
-      "Further stages that the splits made">
+      "Stages that were added">
   ];
 }
 

@@ -10,11 +10,10 @@
 include "mlir/Pass/PassBase.td"
 
 def TilePass : Pass<"hlogpu-tile"> {
-  let summary = "Decides how threads share each fusion's work";
+  let summary = "Chooses each fusion's launch configuration";
   let description = [{
-    Gives each fusion that has no tiling its kernel family, its block size and
-    the elements for each thread. A fusion that no kernel can compute is an
-    error.
+    Gives each fusion that has no `tiling` its kernel family, its block size and
+    the elements per thread. A fusion that no kernel can compute is an error.
 
     ```mlir
     %y = hlogpu.fusion (%x) : (tensor<4096xbf16>) -> tensor<4096xbf16> { ... }
@@ -29,7 +28,7 @@ def TilePass : Pass<"hlogpu-tile"> {
   }];
   let options = [
     Option<"chip", "chip", "std::string", "",
-           "The GPU to fill">
+           "The GPU to compile for">
   ];
   let dependentDialects = ["::mlir::hlogpu::HloGpuDialect"];
   let statistics = [

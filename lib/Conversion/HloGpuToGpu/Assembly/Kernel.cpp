@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 //
 // The blocks of a launch are those of the first body's instances, then the
-// second's, and so on. A block finds its body by bisection in code, and its
-// instance by bisection in the argument table, or by a division if all
+// second's, and so on. A block finds its body by binary search in code, and its
+// instance by binary search in the argument table, or by a division if all
 // instances have equally many blocks.
 //
 // A kernel whose bodies have one instance each takes plain pointers instead.

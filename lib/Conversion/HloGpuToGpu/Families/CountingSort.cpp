@@ -17,7 +17,7 @@ using arith::CmpIPredicate;
 
 namespace {
 
-/// Each warp takes a stretch of the tile, and ranks each element among those
+/// Each warp takes a chunk of the tile, and ranks each element among those
 /// with its digit. The block then sorts the tile in shared memory, so that each
 /// digit's run goes to its place in the row with coalesced stores.
 ///

@@ -16,7 +16,7 @@
 #include "GroupReduction.h"
 #include "HloGpu/Dialect/Program.h"
 #include "HloGpu/Kernels/Tiling.h"
-#include "Shares.h"
+#include "ThreadMapping.h"
 
 using namespace mlir;
 using namespace mlir::hlogpu;

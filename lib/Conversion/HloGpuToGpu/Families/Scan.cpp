@@ -15,7 +15,7 @@
 #include "GroupScan.h"
 #include "HloGpu/Conversion/Scalar/ReducerEmitter.h"
 #include "HloGpu/Kernels/Runs.h"
-#include "Shares.h"
+#include "ThreadMapping.h"
 
 using namespace mlir;
 using namespace mlir::hlogpu;

@@ -9,8 +9,8 @@
 #include "Families.h"
 #include "HloGpu/Dialect/Hints.h"
 #include "HloGpu/Kernels/Runs.h"
-#include "Shares.h"
 #include "SortEmitter.h"
+#include "ThreadMapping.h"
 
 using namespace mlir;
 using namespace mlir::hlogpu;

@@ -10,7 +10,7 @@
 #include "GroupScan.h"
 #include "HloGpu/Dialect/KeyCode.h"
 #include "HloGpu/Kernels/Runs.h"
-#include "Shares.h"
+#include "ThreadMapping.h"
 
 using namespace mlir;
 using namespace mlir::hlogpu;

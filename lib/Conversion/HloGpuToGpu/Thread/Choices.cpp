@@ -55,7 +55,7 @@ ElementEmitter::emitOverlay(OpOperand &top, OpOperand &bottom,
       [&](ArrayRef<unsigned> lanes) { return Tuples(pick(below, lanes)); });
 }
 
-/// Finds the input by bisection. `starts` bound those that are left.
+/// Finds the input by binary search. `starts` bound those that are left.
 ElementEmitter::Tuples
 ElementEmitter::emitConcatenate(ConcatenateOp op, ArrayRef<int64_t> starts,
                                 unsigned firstInput,

@@ -26,8 +26,8 @@ namespace mlir::hlogpu {
 using namespace mlir;
 using namespace mlir::hlogpu;
 
-/// A smaller middle costs less than a launch. In f32, where the tensor cores
-/// gain less, it takes more.
+/// A smaller intermediate costs less than a launch. In f32, where the tensor
+/// cores gain less, it takes more.
 static constexpr int64_t kMinScores = 1 << 15, kMinScoresInF32 = 1 << 17;
 
 /// The same for the dense products that a ragged one would become.
@@ -82,15 +82,15 @@ static double getUnfusedSeconds(const ScoreChain &chain, const Chip &chip) {
   for (const Consumer &consumer : chain.consumers) {
     if (auto product = dyn_cast<DotOp>(consumer.op)) {
       seconds += getCallSeconds(product, chip);
-      mapped.insert(skipReshapes(consumer.getMiddle()));
+      mapped.insert(skipReshapes(consumer.getIntermediate()));
     }
   }
   for (DotOp scores : chain.scores)
     seconds += getCallSeconds(scores, chip);
   double bytes = getByteSize(DotOp(chain.scores.front()));
-  for (Operation *op : chain.middle)
+  for (Operation *op : chain.intermediate)
     for (Value operand : op->getOperands())
-      if (!isa<DotOp>(op) && !chain.isInMiddle(operand))
+      if (!isa<DotOp>(op) && !chain.isIntermediate(operand))
         seconds += Producers().getBytesToRead(operand) / chip.bytesPerSecond;
   if (mapped.empty())
     seconds += chip.launchSeconds + bytes / chip.bytesPerSecond;
@@ -178,7 +178,7 @@ double FuseProductsPass::getLoneLimit(DotOp product) const {
   Producers producers;
   double seconds = getCallSeconds(product, target), storing = 0;
   // As a reduction, a vector times a matrix leaves so many partial sums that
-  // they need a launch of their own. Only a reduction takes in all producers.
+  // they need a launch of their own. Only a reduction fuses all its producers.
   if (isVectorTimesMatrix(product, large))
     return !isF32 && getByteSize(large) >= kMinMatrixBytes &&
                    producers.leavesNothingToStore(large)
@@ -270,7 +270,7 @@ void FuseProductsPass::fuseBlock(Block &block) {
   auto all = llvm::to_vector_of<Operation *>(block.getOps<DotOp>());
   products = DenseSet<Operation *>(llvm::from_range, all);
 
-  // The largest array of a chain is its middle.
+  // The largest array of a chain is its intermediate.
   SmallVector<Operation *> seeds =
       llvm::filter_to_vector(all, [&](Operation *op) {
         bool isF32 = getElementType(op->getOperand(0)).isF32();
@@ -286,7 +286,8 @@ void FuseProductsPass::fuseBlock(Block &block) {
     if (!products.contains(seed) || visited.contains(seed))
       continue;
     if (strictProducts)
-      reportDeclined(getArgument(), seed->getLoc(), "products are strict");
+      reportDeclined(getArgument(), seed->getLoc(),
+                     "strict-products forbids fusing the scores");
     else
       fuseChain(cast<DotOp>(seed), visited);
   }

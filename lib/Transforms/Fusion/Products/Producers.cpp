@@ -1,4 +1,4 @@
-//===- Producers.cpp - Which producers a product kernel takes in ----------===//
+//===- Producers.cpp - Which producers a product kernel fuses -------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //

@@ -1,4 +1,4 @@
-//===- Producers.h - Which producers a product kernel takes in --*- C++ -*-===//
+//===- Producers.h - Which producers a product kernel fuses -----*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -11,13 +11,13 @@
 
 namespace mlir::hlogpu {
 
-/// A kernel takes in views, and the cheap ops that are computed from fewer
+/// A kernel fuses views, and the cheap ops that are computed from fewer
 /// bytes than they give, as when weights are dequantised. It computes them anew
 /// in each block that needs them.
 class Producers {
 public:
   /// Returns the ops of the kernel that computes `results`, in topological
-  /// order: those for which `isOwn` holds, and the producers worth taking in.
+  /// order: those for which `isOwn` holds, and the producers worth fusing.
   SmallVector<Operation *> collect(ValueRange results,
                                    function_ref<bool(Operation *)> isOwn);
 

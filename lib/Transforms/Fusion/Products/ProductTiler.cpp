@@ -53,10 +53,11 @@ static TiledProduct tileAnew(ArrayRef<Operation *> ops, ValueRange results,
   for (const TileProduct &sum : plan->sums)
     columns += getShape(sum.getResult()).back();
   if (!plan->scores.empty() && columns > kMaxColumns)
-    return {.reason = "the products of the scores have over 256 columns"};
+    return {.reason =
+                "the matmuls that consume the scores have over 256 columns"};
   if (plan->rows == 1 && !plan->groupSizes &&
       getElementType(plan->operands[0].value).isF32())
-    return {.reason = "a vector times a matrix keeps all digits of f32"};
+    return {.reason = "an f32 matrix-vector product is not rounded to TF32"};
 
   ProductModel model(*plan, chip);
   TilingAttr tiling = model.chooseTiling();

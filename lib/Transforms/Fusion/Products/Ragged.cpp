@@ -39,10 +39,10 @@ LogicalResult hlogpu::fuseRaggedProduct(RaggedDotOp op, ProductTiler &tiler,
       llvm::product_of(
           pick(lhs, hasRaggedRows ? rows : dims.getLhsContracting())) !=
           lhs[op.getRagged()])
-    return refuse("the product has a batch, or repeats its groups");
+    return refuse("the ragged dot has a batch, or repeats its groups");
   std::optional<std::array<Type, 2>> types = getTensorTypes(op, std::nullopt);
   if (!types)
-    return refuse("the tensor cores lack the types or the precision");
+    return refuse("the tensor cores do not support the types or the precision");
 
   Operation *before = op->getPrevNode();
   OpBuilder builder(op);

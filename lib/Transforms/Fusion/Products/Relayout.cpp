@@ -57,13 +57,13 @@ static bool isCheap(Value value) {
 }
 
 bool Relayout::has(const Dims &layout, int dim) const {
-  return llvm::any_of(middle[dim], [&](int64_t axis) {
+  return llvm::any_of(intermediate[dim], [&](int64_t axis) {
     return llvm::is_contained(layout, axis);
   });
 }
 
 bool Relayout::isInChain(Operation *op) const {
-  return chain.middle.contains(op) || chain.statistics.contains(op) ||
+  return chain.intermediate.contains(op) || chain.statistics.contains(op) ||
          epilogues.contains(op);
 }
 
@@ -72,7 +72,7 @@ bool Relayout::isWorthRebuilding(const Laid &old) const {
   if (has(old.layout, 1) && has(old.layout, 2))
     return isCheap(old.value);
   return (has(old.layout, 1) || has(old.layout, 2)) &&
-         followsFromIndices(old.value, axes.getSize(middle[0]));
+         followsFromIndices(old.value, axes.getSize(intermediate[0]));
 }
 
 Value Relayout::rebuild(Operation *op, const Dims &layout, const Form &form) {
@@ -102,8 +102,8 @@ Value Relayout::build(const Laid &old, const Form &form) {
   auto view = [&](Value value) {
     return axes.view(arrays, value, old.layout, form);
   };
-  if (form == middle && pending.contains(op) && !has(old.layout, 2) &&
-      !chain.middle.contains(op)) {
+  if (form == intermediate && pending.contains(op) && !has(old.layout, 2) &&
+      !chain.intermediate.contains(op)) {
     // No other value has this op.
     Value placeholder = arrays.create<ConvertOp>(
         RankedTensorType::get(axes.getSizes(form),

@@ -20,14 +20,15 @@ struct Laid {
 };
 
 /// Gives values of a chain another form. It pushes views through the pointwise
-/// ops of the middle, down to their leaves, and keeps 16-bit floats in f32.
+/// ops of the intermediate, down to their leaves, and keeps 16-bit floats in
+/// f32.
 class Relayout {
 public:
-  /// `middle` is the form of batch, rows and terms. The ops in `pending` depend
-  /// on results of the kernel that is being built.
+  /// `intermediate` is the form of batch, rows and terms. The ops in `pending`
+  /// depend on results of the kernel that is being built.
   Relayout(OpBuilder &builder, const ScoreChain &chain, const Axes &axes,
-           const Form &middle, const DenseSet<Operation *> &pending)
-      : builder(builder), chain(chain), axes(axes), middle(middle),
+           const Form &intermediate, const DenseSet<Operation *> &pending)
+      : builder(builder), chain(chain), axes(axes), intermediate(intermediate),
         pending(pending) {}
 
   /// Returns `old` in `form`.
@@ -41,10 +42,10 @@ public:
 
   /// Arrays in f32 that stand for old ones of the same shape.
   DenseMap<Value, Value> widened;
-  /// Ops beyond the middle and its statistics that are rebuilt too.
+  /// Ops beyond the intermediate and its statistics that are rebuilt too.
   DenseSet<Operation *> epilogues;
-  /// The values in the middle's form that stand in for a pending statistic of
-  /// each row, which no kernel can read while it computes that.
+  /// The values in the intermediate's form that stand in for a pending
+  /// statistic of each row, which no kernel can read while it computes that.
   DenseMap<Value, Laid> placeholders;
 
 private:
@@ -57,7 +58,7 @@ private:
   OpBuilder &builder;
   const ScoreChain &chain;
   const Axes &axes;
-  const Form &middle;
+  const Form &intermediate;
   const DenseSet<Operation *> &pending;
   DenseMap<Value, SmallVector<std::pair<Dims, Laid>, 1>> replaced;
   std::map<std::tuple<const void *, Dims, Form>, Value> built;

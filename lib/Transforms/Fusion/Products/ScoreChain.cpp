@@ -1,4 +1,4 @@
-//===- ScoreChain.cpp - The ops around a large middle array ---------------===//
+//===- ScoreChain.cpp - The ops around a large intermediate ---------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -98,7 +98,7 @@ class ChainFinder {
 public:
   ChainFinder(DotOp seed, StringRef &reason) : seed(seed), reason(reason) {}
 
-  LogicalResult findMiddle();
+  LogicalResult findIntermediate();
   LogicalResult findConsumers();
   LogicalResult findLayouts();
   void findStatistics();
@@ -132,44 +132,44 @@ void ChainFinder::addScoresBefore(Operation *op) {
       if (keepsElements(producer))
         pending.push_back(producer);
       else if (canGiveScores(producer))
-        chain.middle.insert(producer);
+        chain.intermediate.insert(producer);
     }
   }
 }
 
-LogicalResult ChainFinder::findMiddle() {
-  chain.middle.insert(seed);
-  for (size_t i = 0; i < chain.middle.size(); ++i) {
+LogicalResult ChainFinder::findIntermediate() {
+  chain.intermediate.insert(seed);
+  for (size_t i = 0; i < chain.intermediate.size(); ++i) {
     if (i == kMaxOps)
-      return refuse("the map of the scores has too many ops");
-    Operation *op = chain.middle[i];
+      return refuse("there are too many elementwise ops on the scores");
+    Operation *op = chain.intermediate[i];
     if (auto dot = dyn_cast<DotOp>(op))
       chain.scores.push_back(dot);
     else
       addScoresBefore(op);
     for (Operation *user : op->getUsers())
       if (keepsElements(user) && user->getBlock() == seed->getBlock())
-        chain.middle.insert(user);
+        chain.intermediate.insert(user);
   }
   return success();
 }
 
 LogicalResult ChainFinder::findConsumers() {
   llvm::MapVector<Operation *, unsigned> found;
-  for (Operation *op : chain.middle) {
+  for (Operation *op : chain.intermediate) {
     for (OpOperand &use : op->getUses()) {
       Operation *user = use.getOwner();
       auto gather = dyn_cast<GatherOp>(user);
-      if (chain.middle.contains(user) && !isa<DotOp>(user))
+      if (chain.intermediate.contains(user) && !isa<DotOp>(user))
         continue;
       if (user->getBlock() != seed->getBlock() ||
           !(isa<DotOp, ReduceOp>(user) ||
             (gather && use.getOperandNumber() == 0 &&
              picksFromEachRow(gather))))
-        return refuse("another op needs the whole of the scores or their map");
+        return refuse("another op needs the scores materialised");
       bool isNew = found.try_emplace(user, use.getOperandNumber()).second;
-      if (isa<DotOp>(user) && (!isNew || chain.middle.contains(user)))
-        return refuse("a product has the scores on two sides");
+      if (isa<DotOp>(user) && (!isNew || chain.intermediate.contains(user)))
+        return refuse("the scores are both operands of a matmul");
     }
   }
   if (found.empty() || found.size() > kMaxConsumers)
@@ -179,8 +179,10 @@ LogicalResult ChainFinder::findConsumers() {
     if (isa<DotOp>(op))
       consumer.epilogue = findEpilogue(op, /*widens=*/true);
     // A sum that is as large as the scores may be mapped along with them.
-    auto isInMiddle = [&](Operation *op) { return chain.middle.contains(op); };
-    consumer.epilogue.erase(llvm::find_if(consumer.epilogue, isInMiddle),
+    auto isIntermediate = [&](Operation *op) {
+      return chain.intermediate.contains(op);
+    };
+    consumer.epilogue.erase(llvm::find_if(consumer.epilogue, isIntermediate),
                             consumer.epilogue.end());
   }
   llvm::sort(chain.consumers, [](const Consumer &a, const Consumer &b) {
@@ -205,26 +207,28 @@ LogicalResult ChainFinder::followEdge(Operation *op, Value operand) {
 }
 
 LogicalResult ChainFinder::findLayouts() {
-  constexpr StringLiteral kMixed = "the views of the scores mix their indices";
+  constexpr StringLiteral kMixed =
+      "reshapes of the scores mix their dimensions";
   Axes &axes = chain.axes;
   axes.layouts[seed] = getAxes(axes.add(getShape(seed)));
   for (size_t known = 0; known < axes.layouts.size();) {
     known = axes.layouts.size();
-    for (Operation *op : chain.middle)
+    for (Operation *op : chain.intermediate)
       for (Value operand : op->getOperands())
-        if (chain.isInMiddle(operand) && failed(followEdge(op, operand)))
+        if (chain.isIntermediate(operand) && failed(followEdge(op, operand)))
           return refuse(kMixed);
   }
-  for (Operation *op : chain.middle)
+  for (Operation *op : chain.intermediate)
     if (!axes.layouts.contains(op->getResult(0)) ||
         (failed(axes.refine(op->getResult(0))) && isa<DotOp>(op)))
       return refuse(kMixed);
   for (Consumer &consumer : chain.consumers) {
-    if (failed(axes.refine(consumer.getMiddle())))
+    if (failed(axes.refine(consumer.getIntermediate())))
       return refuse(kMixed);
     for (Value operand : consumer.op->getOperands())
-      if (chain.isInMiddle(operand) &&
-          axes.layouts.at(operand) != axes.layouts.at(consumer.getMiddle()))
+      if (chain.isIntermediate(operand) &&
+          axes.layouts.at(operand) !=
+              axes.layouts.at(consumer.getIntermediate()))
         return refuse(kMixed);
   }
   return success();
@@ -238,7 +242,8 @@ void ChainFinder::findStatistics() {
   while (!pending.empty() && chain.statistics.size() < kMaxOps)
     for (Operation *user : pending.pop_back_val()->getUsers())
       if ((keepsElements(user) || isa<BroadcastOp>(user)) &&
-          !chain.middle.contains(user) && chain.statistics.insert(user).second)
+          !chain.intermediate.contains(user) &&
+          chain.statistics.insert(user).second)
         pending.push_back(user);
 }
 
@@ -246,7 +251,7 @@ FailureOr<ScoreChain> ScoreChain::find(DotOp seed,
                                        DenseSet<Operation *> &visited,
                                        StringRef &reason) {
   ChainFinder finder(seed, reason);
-  LogicalResult found = finder.findMiddle();
+  LogicalResult found = finder.findIntermediate();
   for (DotOp scores : finder.chain.scores)
     visited.insert(scores);
   if (failed(found) || failed(finder.findConsumers()) ||

@@ -1,4 +1,4 @@
-//===- ScoreChain.h - The ops around a large middle array -------*- C++ -*-===//
+//===- ScoreChain.h - The ops around a large intermediate -------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -11,11 +11,11 @@
 
 namespace mlir::hlogpu {
 
-/// An op that combines the middle along some axes: a product, a reduction, or a
-/// gather of one element from each row.
+/// An op that combines the intermediate along some axes: a product, a
+/// reduction, or a gather of one element from each row.
 struct Consumer {
-  Value getMiddle() const { return op->getOperand(operand); }
-  /// Returns the dimensions of the middle that it combines.
+  Value getIntermediate() const { return op->getOperand(operand); }
+  /// Returns the dimensions of the intermediate that it combines.
   Dims getCombinedDims() const;
 
   Operation *op;
@@ -34,26 +34,26 @@ struct ScoreChain {
   static FailureOr<ScoreChain> find(DotOp seed, DenseSet<Operation *> &visited,
                                     StringRef &reason);
 
-  /// Returns the chain of `product` alone, whose left operand is the middle.
-  /// Only with `widens` may its epilogue have arithmetic.
+  /// Returns the chain of `product` alone, whose left operand is the
+  /// intermediate. Only with `widens` may its epilogue have arithmetic.
   static ScoreChain of(DotOp product, bool widens);
 
   /// Returns the chain of `product` and a later one, if they have the same left
   /// operand and are only mapped into one array, as in a gated layer.
   static std::optional<ScoreChain> ofGatedPair(DotOp product);
 
-  bool isInMiddle(Value value) const {
-    return middle.contains(value.getDefiningOp());
+  bool isIntermediate(Value value) const {
+    return intermediate.contains(value.getDefiningOp());
   }
 
   SmallVector<DotOp> scores;
   /// With the scores.
-  SetVector<Operation *> middle;
+  SetVector<Operation *> intermediate;
   /// In the order of the block.
   SmallVector<Consumer> consumers;
   /// The pointwise ops and views that follow the reductions.
   DenseSet<Operation *> statistics;
-  /// Has the layouts of the middle.
+  /// Has the layouts of the intermediate.
   Axes axes;
 };
 

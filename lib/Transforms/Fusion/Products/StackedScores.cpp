@@ -216,7 +216,7 @@ bool Restacker::run(int64_t minScores) {
     if (!recipe)
       continue;
     reportDone("hlogpu-fuse-products", update.getLoc(),
-               "the loop no longer stacks the scores");
+               "the scores are recomputed, instead of saved in each iteration");
     for (DynamicSliceOp read : reads)
       replace(read, update, *recipe);
     changed = true;

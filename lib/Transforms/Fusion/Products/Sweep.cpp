@@ -34,8 +34,8 @@ hlogpu::findDependents(ArrayRef<Consumer> consumers, Operation *last,
 }
 
 Dims hlogpu::getCombinedAxes(const Axes &axes, const Consumer &consumer) {
-  Dims combined =
-      getAxes(axes.getForm(consumer.getMiddle()), consumer.getCombinedDims());
+  Dims combined = getAxes(axes.getForm(consumer.getIntermediate()),
+                          consumer.getCombinedDims());
   llvm::sort(combined);
   return combined;
 }
@@ -54,22 +54,23 @@ LogicalResult SweepBuilder::findPending() {
 /// the operands along the terms vary with, and the rows have the rest.
 LogicalResult SweepBuilder::assignAxes(int64_t numParts) {
   const Consumer &first = sweep.consumers.front();
-  Form form = axes.getForm(first.getMiddle());
+  Form form = axes.getForm(first.getIntermediate());
   Dims terms = getAxes(form, first.getCombinedDims()), shared;
   if (terms.empty())
-    return refuse("a user of the scores combines nothing");
+    return refuse("a user of the scores reduces no dimension");
   for (DotOp op : chain.scores) {
     Form result = axes.getForm(op);
     Dims lhs = getAxes(result, DotSide(op, 0).inResult);
     Dims rhs = getAxes(result, DotSide(op, 1).inResult);
     Dims batch = getAxes(result, getAllDims(DotSide(op, 0).batch.size()));
     if (overlaps(terms, batch) || overlaps(terms, lhs) == overlaps(terms, rhs))
-      return refuse("a user combines scores of both operands, or of a batch");
+      return refuse("a user reduces the scores along both rows and columns, or "
+                    "along the batch");
     shared.append(join({batch, overlaps(terms, lhs) ? lhs : rhs}));
   }
   for (const Consumer &consumer : sweep.consumers)
     if (auto op = dyn_cast<DotOp>(consumer.op))
-      shared.append(getAxes(axes.getForm(consumer.getMiddle()),
+      shared.append(getAxes(axes.getForm(consumer.getIntermediate()),
                             DotSide(op, consumer.operand).batch));
 
   Dims batch, rows;
@@ -90,7 +91,7 @@ LogicalResult SweepBuilder::assignAxes(int64_t numParts) {
     batch.push_back(terms.front());
     terms.front() = axes.split(terms.front(), sweep.divisibleTerms / parts);
   }
-  middle = {batch, rows, terms};
+  intermediate = {batch, rows, terms};
   rowForm = {batch, rows};
   return success();
 }
@@ -110,7 +111,7 @@ LogicalResult SweepBuilder::checkInputs() {
     }
     for (Value operand : op.getOperands())
       if (pending.contains(operand.getDefiningOp()) ||
-          chain.isInMiddle(operand))
+          chain.isIntermediate(operand))
         return refuse("a user of the scores needs all of another's result");
   }
   return success();

@@ -12,8 +12,8 @@
 
 namespace mlir::hlogpu {
 
-/// New ops that replace some consumers of a chain, and compute the middle for
-/// themselves in one pass over its terms. Until they are moved into the
+/// New ops that replace some consumers of a chain, and compute the intermediate
+/// for themselves in one pass over its terms. Until they are moved into the
 /// program, nothing there has changed.
 struct Sweep {
   /// Builds the sweep in which `parts` blocks share the terms, or fails and

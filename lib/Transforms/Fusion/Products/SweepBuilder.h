@@ -18,7 +18,7 @@ public:
       : chain(chain), sweep(sweep), reason(reason), axes(chain.axes),
         builder(sweep.consumers.back().op->getContext()),
         arrays(builder, sweep.consumers.back().op->getLoc()),
-        relayout(builder, chain, axes, middle, pending),
+        relayout(builder, chain, axes, intermediate, pending),
         factoring(builder, relayout.placeholders,
                   [this](Value scores) { return getShift(scores); }) {}
 
@@ -72,8 +72,8 @@ private:
   Sweep &sweep;
   StringRef &reason;
   Axes axes;
-  /// With several parts, the last batch axis of `middle` counts them.
-  Form middle, rowForm;
+  /// With several parts, the last batch axis of `intermediate` counts them.
+  Form intermediate, rowForm;
   /// The axes of a finished reduction.
   Dims rowLayout;
   int64_t parts = 1;

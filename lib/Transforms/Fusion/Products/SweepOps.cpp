@@ -50,7 +50,7 @@ static Value createProduct(OpBuilder &builder, DotOp model, Value lhs,
 LogicalResult SweepBuilder::addScores(DotOp op) {
   std::optional<std::array<Type, 2>> types = getTensorTypes(op, std::nullopt);
   if (!types)
-    return refuse("the tensor cores lack the types or the precision");
+    return refuse("the tensor cores do not support the types or the precision");
   Form result = axes.getForm(op);
   DotSide sides[] = {{op, 0}, {op, 1}};
   Form batch = pickDims(result, getAllDims(sides[0].batch.size()));
@@ -58,14 +58,14 @@ LogicalResult SweepBuilder::addScores(DotOp op) {
   Value operands[2];
   for (const DotSide &side : sides) {
     Form free = pickDims(result, side.inResult);
-    bool hasTerms = overlaps(getAxes(free), middle[2]);
+    bool hasTerms = overlaps(getAxes(free), intermediate[2]);
     operands[hasTerms] = getOperand(
         {side.value, getLayout(side, batch, summed, free)}, types->front(),
-        {middle[0], middle[1 + hasTerms], getAxes(summed)});
+        {intermediate[0], intermediate[1 + hasTerms], getAxes(summed)});
   }
   relayout.replace({op, axes.layouts.at(op)},
                    {createProduct(builder, op, operands[0], operands[1], 2),
-                    getAxes(middle)});
+                    getAxes(intermediate)});
   return success();
 }
 
@@ -133,7 +133,7 @@ LogicalResult SweepBuilder::addSum(const Consumer &consumer) {
   std::optional<std::array<Type, 2>> types = getTensorTypes(
       op, isMapped ? std::optional(consumer.operand) : std::nullopt);
   if (!types)
-    return refuse("the tensor cores lack the types or the precision");
+    return refuse("the tensor cores do not support the types or the precision");
   DotSide own(op, consumer.operand), other(op, 1 - consumer.operand);
   Form form = axes.getForm(own.value), batch = pickDims(form, own.batch);
   // The products of a gated pair have the same columns.
@@ -144,14 +144,15 @@ LogicalResult SweepBuilder::addSum(const Consumer &consumer) {
   Laid weights{own.value, getAxes(form)};
   Type weightType = (*types)[consumer.operand];
   std::optional<Factors> factors =
-      isMapped ? factoring.factor(relayout.get(weights, middle))
-               : Factors{getOperand(weights, weightType, middle)};
+      isMapped ? factoring.factor(relayout.get(weights, intermediate))
+               : Factors{getOperand(weights, weightType, intermediate)};
   if (!factors)
-    return refuse("a product needs statistics of whole rows first");
+    return refuse("a matmul needs statistics of whole rows first");
   Value values = getOperand(
       {other.value,
        getLayout(other, batch, pickDims(form, own.contracting), free)},
-      (*types)[1 - consumer.operand], {middle[0], middle[2], columns});
+      (*types)[1 - consumer.operand],
+      {intermediate[0], intermediate[2], columns});
   Value sum = finishSum(createProduct(builder, op,
                                       arrays.convert(factors->rest, weightType),
                                       values, 1),
@@ -192,11 +193,11 @@ void SweepBuilder::finishReduction(const Laid &old, Value value) {
 
 LogicalResult SweepBuilder::addReduction(ReduceOp op,
                                          const Consumer &consumer) {
-  Form form = axes.getForm(consumer.getMiddle());
+  Form form = axes.getForm(consumer.getIntermediate());
   Dims layout = getAxes(form, getOtherDims(form.size(), op.getDimensions()));
   SmallVector<Value> inputs;
   for (Value input : op.getInputs())
-    inputs.push_back(relayout.get({input, getAxes(form)}, middle));
+    inputs.push_back(relayout.get({input, getAxes(form)}, intermediate));
 
   Operation *combiner = getSoleCombiner(op.getBody());
   if (!isa_and_present<AddOp, MaximumOp, MinimumOp>(combiner) ||
@@ -208,13 +209,14 @@ LogicalResult SweepBuilder::addReduction(ReduceOp op,
       return SmallVector<Value>(copy.getResults());
     };
     if (parts > 1 && isa_and_present<AddOp, MultiplyOp, XorOp>(combiner))
-      return refuse("the initial value would count once for each part");
+      return refuse("split-k would count the initial value once per part");
     for (Value result : op.getResults())
       if (getKeptType(getElementType(result)) != getElementType(result) &&
           llvm::any_of(result.getUsers(), [&](Operation *user) {
             return chain.statistics.contains(user);
           }))
-        return refuse("a reduction would round what the map keeps in f32");
+        return refuse(
+            "a reduction would round values that the kernel keeps in f32");
     for (auto [input, old] : llvm::zip_equal(inputs, op.getInputs()))
       input = arrays.convert(input, getElementType(old));
     SmallVector<Value> results = repeat(inputs, 2);
@@ -287,16 +289,16 @@ LogicalResult SweepBuilder::addPick(GatherOp op) {
     indexForm[own] = form[dim];
   Dims layout = getAxes(indexForm), terms = form[dims.getIndexed()[0]];
 
-  Value source = relayout.get({op.getOperand(), getAxes(form)}, middle);
+  Value source = relayout.get({op.getOperand(), getAxes(form)}, intermediate);
   Type index = getElementType(op.getIndices());
   if (!getElementType(source).isF32() || getByteWidth(index) < 4)
     return refuse("a gather from the scores has other types than f32 and i32");
-  Value wanted = axes.view(arrays, op.getIndices(), layout, middle);
+  Value wanted = axes.view(arrays, op.getIndices(), layout, intermediate);
   Value lower = arrays.splatLike(wanted, 0);
   wanted = arrays.create<ClampOp>(lower, wanted,
                                   arrays.splatLike(wanted, sweep.terms - 1));
-  Value place =
-      axes.view(arrays, arrays.iota(sweep.terms, index, 0), terms, middle);
+  Value place = axes.view(arrays, arrays.iota(sweep.terms, index, 0), terms,
+                          intermediate);
   Value isWanted = arrays.compare(Direction::EQ, place, wanted);
   std::optional<Factors> factors = factoring.factor(
       arrays.select(isWanted, source, arrays.splatLike(source, 0)));

@@ -25,13 +25,14 @@ Value SweepBuilder::exposeParts(Value partial) {
 
 /// Returns the form of a sum whose parts have been added up.
 Form SweepBuilder::getFinalForm(const Dims &columns) const {
-  return {Dims(ArrayRef(middle[0]).drop_back(parts > 1)), middle[1], columns};
+  return {Dims(ArrayRef(intermediate[0]).drop_back(parts > 1)), intermediate[1],
+          columns};
 }
 
 /// Returns a partial sum or statistic as [batch, parts, rows, columns].
 Value SweepBuilder::spread(Value partial, const Dims &columns) {
   Form form = getFinalForm(columns);
-  form.insert(form.begin() + 1, {middle[0].back()});
+  form.insert(form.begin() + 1, {intermediate[0].back()});
   return axes.view(
       arrays, partial,
       getShape(partial).size() == 2 ? getAxes(rowForm) : getAxes(form), form);

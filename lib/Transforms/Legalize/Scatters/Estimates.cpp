@@ -17,8 +17,8 @@
 using namespace mlir;
 using namespace mlir::hlogpu;
 
-/// A block sorts a share.
-static constexpr int64_t kMinShare = 256, kMaxShare = 4096;
+/// One block sorts the updates of each private copy.
+static constexpr int64_t kMinPrivateChunk = 256, kMaxPrivateChunk = 4096;
 /// What a bitonic network spends on an element, for the square of its depth.
 static constexpr double kNetworkOperations = 10;
 /// One block reduces this many elements.
@@ -64,7 +64,7 @@ double ScatterEstimates::getSorting(int64_t length) const {
   double seconds =
       std::ceil(std::log2(rows + 1) / kMaxDigitBits) *
       estimateRadixPassSeconds(std::ceil(count / length), length, chip);
-  if (length <= kMaxShare) {
+  if (length <= kMaxPrivateChunk) {
     // A block takes as long on an idle chip as beside others.
     double keys = std::max<double>(count, length * chip.multiprocessors);
     double each = kNetworkOperations * std::pow(std::log2(length), 2);
@@ -109,22 +109,23 @@ double ScatterEstimates::getMasks() const {
          std::max(rereads, getArithmetic(terms * kMaskOperations));
 }
 
-double ScatterEstimates::getShares(int64_t share) const {
+double ScatterEstimates::getPrivatized(int64_t chunk) const {
   // The copies are filled, updated and reduced.
-  double copies = std::ceil(count / share) * rows;
+  double copies = std::ceil(count / chunk) * rows;
   double bytes =
       scatter.getRowSize() *
       getByteWidth(getSumType(getElementType(scatter.inputs.front())));
-  return getSorting(share) + 2 * chip.launchSeconds + getSmallKernel() +
+  return getSorting(chunk) + 2 * chip.launchSeconds + getSmallKernel() +
          getSortedReads() +
          getMemory(2 * (copies + count) * bytes + rows * rowBytes);
 }
 
-int64_t ScatterEstimates::chooseShare() const {
-  int64_t best = kMinShare;
-  for (int64_t share = 2 * kMinShare; share <= kMaxShare; share *= 2)
-    if (getShares(share) < getShares(best))
-      best = share;
+int64_t ScatterEstimates::choosePrivateChunk() const {
+  int64_t best = kMinPrivateChunk;
+  for (int64_t chunk = 2 * kMinPrivateChunk; chunk <= kMaxPrivateChunk;
+       chunk *= 2)
+    if (getPrivatized(chunk) < getPrivatized(best))
+      best = chunk;
   return best;
 }
 

@@ -22,9 +22,9 @@ public:
   /// The atomics work on elements of `type`.
   double getAtomics(Type type) const;
   double getMasks() const;
-  double getShares(int64_t share) const;
-  /// Returns the size for which `getShares` is least.
-  int64_t chooseShare() const;
+  double getPrivatized(int64_t chunk) const;
+  /// Returns the size for which `getPrivatized` is least.
+  int64_t choosePrivateChunk() const;
   double getSort() const;
 
 private:

@@ -54,17 +54,17 @@ Value hlogpu::buildMasked(ArrayBuilder &build, const PlainScatter &scatter) {
   return reduceIntoInput(build, scatter, terms, /*dim=*/2);
 }
 
-Value hlogpu::buildInShares(ArrayBuilder &build, PlainScatter scatter,
-                            int64_t share) {
+Value hlogpu::buildPrivatized(ArrayBuilder &build, PlainScatter scatter,
+                              int64_t chunk) {
   int64_t rows = scatter.getNumRows();
-  int64_t numShares = llvm::divideCeil(scatter.getNumUpdates(), share);
-  sortShares(build, scatter, share);
+  int64_t numChunks = llvm::divideCeil(scatter.getNumUpdates(), chunk);
+  sortChunks(build, scatter, chunk);
 
   int64_t count = scatter.getNumUpdates();
-  Type index = build.getIndexType(numShares * rows);
+  Type index = build.getIndexType(numChunks * rows);
   Value firstRows =
-      build.sliceAlong(build.reshape(build.iota({numShares, share}, index, 0),
-                                     numShares * share),
+      build.sliceAlong(build.reshape(build.iota({numChunks, chunk}, index, 0),
+                                     numChunks * chunk),
                        /*dim=*/0, 0, count);
   firstRows =
       build.create<MultiplyOp>(firstRows, build.bitsLike(firstRows, rows));
@@ -77,13 +77,13 @@ Value hlogpu::buildInShares(ArrayBuilder &build, PlainScatter scatter,
   Value updates =
       build.convert(scatter.updates.front(), getElementType(identity));
   int64_t outer = getShape(updates).front(), inner = getShape(updates).back();
-  Value fill = build.broadcast(identity, {outer, numShares * rows, inner});
+  Value fill = build.broadcast(identity, {outer, numChunks * rows, inner});
   auto copies = build.create<SegmentedScatterOp>(
       keepInMemory(build, fill).front(), keys, updates, /*offsets=*/Value(),
       /*totals=*/ValueRange(), /*chunk=*/1, /*expected=*/IntegerAttr());
   buildBody(build, copies.getBody(), getMonoid(scatter.source),
             getElementType(identity));
   return reduceIntoInput(build, scatter,
-                         build.reshape(copies, {outer, numShares, rows, inner}),
+                         build.reshape(copies, {outer, numChunks, rows, inner}),
                          /*dim=*/1);
 }

@@ -29,7 +29,7 @@ using namespace mlir::hlogpu;
 using Order = PlainScatter::Order;
 
 /// The estimates are rough, so a sum whose bits differ from run to run wins
-/// only below this share of another method's time.
+/// only below this fraction of another method's time.
 static constexpr double kClearGain = 0.8;
 
 /// The trips that a loop is taken to make if that is not known.
@@ -152,8 +152,9 @@ ScatterMethod ScatterLowering::chooseMethod(const PlainScatter &elements,
       double(rows.getNumRows()) * getNumElements(rows.updates.front()) <=
           kMaxElements) {
     candidates.emplace_back(estimates.getMasks(), ScatterMethod::Masks);
-    candidates.emplace_back(estimates.getShares(estimates.chooseShare()),
-                            ScatterMethod::Shares);
+    candidates.emplace_back(
+        estimates.getPrivatized(estimates.choosePrivateChunk()),
+        ScatterMethod::Privatized);
   }
   if (llvm::is_contained(llvm::make_second_range(candidates), options.method))
     return options.method;
@@ -245,10 +246,10 @@ SmallVector<Value> ScatterLowering::buildOrdered(PlainScatter scatter,
   } else if (chosen == ScatterMethod::Masks) {
     method = "a masked reduction for each row";
     return {buildMasked(build, scatter)};
-  } else if (chosen == ScatterMethod::Shares) {
-    method = "a copy of the rows for each share of them";
-    return {buildInShares(build, scatter,
-                          ScatterEstimates(scatter, chip).chooseShare())};
+  } else if (chosen == ScatterMethod::Privatized) {
+    method = "privatising the result for each chunk of them";
+    return {buildPrivatized(
+        build, scatter, ScatterEstimates(scatter, chip).choosePrivateChunk())};
   } else if (count > kMaxOrderedUpdates && getMonoid(op)) {
     method = "a segmented reduction";
     sortUpdates(build, scatter);

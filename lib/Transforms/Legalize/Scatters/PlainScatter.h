@@ -69,9 +69,9 @@ ValueRange keepInMemory(ArrayBuilder &build, ValueRange arrays);
 /// already. If the keys have several uses, the sort reads only them.
 void sortUpdates(ArrayBuilder &build, PlainScatter &scatter);
 
-/// Does the same within each `share` updates. That may fill the last share up
+/// Does the same within each `chunk` updates. That may fill the last chunk up
 /// with dropped ones.
-void sortShares(ArrayBuilder &build, PlainScatter &scatter, int64_t share);
+void sortChunks(ArrayBuilder &build, PlainScatter &scatter, int64_t chunk);
 
 /// Joins those of `sorts` that are short, alike and independent into sorts of
 /// several rows, and leaves them unused. `sortUpdates` has made them, in one
@@ -88,10 +88,10 @@ int64_t countLevelsOfTotals(int64_t numUpdates);
 bool writesAllRows(const PlainScatter &scatter);
 
 /// These return the result of a scatter whose body is a monoid. Either each row
-/// reduces all updates, with those of other rows masked. Or each `share`
+/// reduces all updates, with those of other rows masked. Or each `chunk`
 /// updates go to a private copy of the rows, and the copies are reduced.
 Value buildMasked(ArrayBuilder &build, const PlainScatter &scatter);
-Value buildInShares(ArrayBuilder &build, PlainScatter scatter, int64_t share);
+Value buildPrivatized(ArrayBuilder &build, PlainScatter scatter, int64_t chunk);
 
 } // namespace mlir::hlogpu
 

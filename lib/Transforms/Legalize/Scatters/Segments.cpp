@@ -112,7 +112,7 @@ static Value buildOffsets(ArrayBuilder &build, const PlainScatter &scatter) {
   return keepInMemory(build, first).front();
 }
 
-/// Returns whether each stretch of `span` updates lies within one run.
+/// Returns whether each chunk of `span` updates lies within one run.
 static Value buildIsWithinRun(ArrayBuilder &build, const PlainScatter &scatter,
                               int64_t span) {
   int64_t count = scatter.getNumUpdates() / span;
@@ -122,8 +122,8 @@ static Value buildIsWithinRun(ArrayBuilder &build, const PlainScatter &scatter,
                              build.isWithin(first, scatter.getNumRows() - 1));
 }
 
-/// Returns the share of those stretches that do, if keys are evenly spread.
-static double getShareWithinRun(const PlainScatter &scatter, int64_t span) {
+/// Returns the fraction of those chunks that do, if keys are evenly spread.
+static double getFractionWithinRun(const PlainScatter &scatter, int64_t span) {
   return std::max(0.0, 1 - double(span - 1) * scatter.getNumRows() /
                                scatter.getNumUpdates());
 }
@@ -145,7 +145,7 @@ static Value buildTotals(ArrayBuilder &build, const PlainScatter &scatter,
                       {getShape(terms)[0], count, getShape(terms)[2]}),
       rows, build.sliceAlong(terms, /*dim=*/1, 0, count * chunk), offsets,
       /*totals=*/ValueRange(), /*chunk=*/1, /*expected=*/IntegerAttr());
-  totals.setExpected(count * chunk * getShareWithinRun(scatter, span));
+  totals.setExpected(count * chunk * getFractionWithinRun(scatter, span));
   buildBody(build, totals.getBody(), getMonoid(scatter.source),
             getElementType(terms));
   return totals;
@@ -175,7 +175,7 @@ Value hlogpu::buildSegmented(ArrayBuilder &build, const PlainScatter &scatter) {
   auto result = build.create<SegmentedScatterOp>(input, scatter.keys, updates,
                                                  offsets, totals, chunk,
                                                  /*expected=*/IntegerAttr());
-  result.setExpected(count * (1 - getShareWithinRun(scatter, chunk)));
+  result.setExpected(count * (1 - getFractionWithinRun(scatter, chunk)));
   buildBody(build, result.getBody(), getMonoid(source), getElementType(input));
   return result;
 }

@@ -75,11 +75,11 @@ void hlogpu::sortUpdates(ArrayBuilder &build, PlainScatter &scatter) {
   scatter.order = PlainScatter::Order::Ascending;
 }
 
-void hlogpu::sortShares(ArrayBuilder &build, PlainScatter &scatter,
-                        int64_t share) {
+void hlogpu::sortChunks(ArrayBuilder &build, PlainScatter &scatter,
+                        int64_t chunk) {
   if (scatter.order == PlainScatter::Order::Any)
     sortRows(build, scatter,
-             {llvm::divideCeilSigned(scatter.getNumUpdates(), share), share});
+             {llvm::divideCeilSigned(scatter.getNumUpdates(), chunk), chunk});
 }
 
 /// Moves the ops that compute `value` before `anchor`, if they are few and

@@ -85,7 +85,7 @@ struct SplitSortsPass : hlogpu::impl::SplitSortsPassBase<SplitSortsPass> {
     std::optional<SmallVector<Key>> keys = findKeys(op);
     StringRef obstacle;
     if (!keys)
-      obstacle = "the comparator is no order on keys";
+      obstacle = "the comparator does not order by keys";
     else if (op->use_empty())
       obstacle = "no result is used";
     else if (!llvm::isInt<32>(length))

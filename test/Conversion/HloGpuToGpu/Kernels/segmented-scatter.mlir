@@ -9,7 +9,7 @@
 
 // HLO-COUNT-2: scatter({{.*}}), update_window_dims={0,2}, inserted_window_dims={1}
 // LOOPS: scf.for
-// WIDE: error: the threads that share a run must be of one warp
+// WIDE: error: the threads that reduce one segment must be in one warp
 
 !table = tensor<2x9x8xi64>
 func.func @main(%x: !table, %rows: tensor<2x300x8xi64>) -> (!table, !table) {

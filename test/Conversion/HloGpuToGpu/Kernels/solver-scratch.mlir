@@ -2,7 +2,7 @@
 // RUN: %with BYTES=4096 WIDTH=64 | %close
 // RUN: %with BYTES=100 WIDTH=64 | not %close 2>&1 | FileCheck %s
 // RUN: %with BYTES=4096 WIDTH=16 | not %close 2>&1 | FileCheck %s
-// CHECK: error: arrays in device memory need whole warps, and room for each problem
+// CHECK: error: matrices in global memory need whole warps, and scratch space for each
 
 !a = tensor<3x12x10xf64>
 !room = tensor<3x${BYTES}xi8>

@@ -71,7 +71,7 @@ public:
   }
 
   /// Returns the position of an element of a batch of matrices with the rows of
-  /// the middle.
+  /// the intermediate.
   AffineExpr getPosition(AffineExpr row, AffineExpr column, int64_t columns);
 
   PartEmitter &emitter;

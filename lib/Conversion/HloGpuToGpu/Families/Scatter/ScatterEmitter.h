@@ -7,7 +7,7 @@
 #ifndef HLOGPU_LIB_CONVERSION_HLOGPUTOGPU_FAMILIES_SCATTER_SCATTEREMITTER_H
 #define HLOGPU_LIB_CONVERSION_HLOGPUTOGPU_FAMILIES_SCATTER_SCATTEREMITTER_H
 
-#include "../Shares.h"
+#include "../ThreadMapping.h"
 #include "HloGpu/Conversion/Scalar/ReducerEmitter.h"
 #include "HloGpu/Kernels/Scatter/Scatter.h"
 

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "../Families.h"
-#include "../Shares.h"
+#include "../ThreadMapping.h"
 #include "Algorithms.h"
 #include "HloGpu/Dialect/Program.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"

@@ -1,10 +1,10 @@
-//===- Shares.cpp - Which elements a thread takes -------------------------===//
+//===- ThreadMapping.cpp - Which elements a thread takes ------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#include "Shares.h"
+#include "ThreadMapping.h"
 
 using namespace mlir;
 using namespace mlir::hlogpu;

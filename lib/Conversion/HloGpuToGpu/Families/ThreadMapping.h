@@ -1,11 +1,11 @@
-//===- Shares.h - Which elements a thread takes -----------------*- C++ -*-===//
+//===- ThreadMapping.h - Which elements a thread takes ----------*- C++ -*-===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef HLOGPU_LIB_CONVERSION_HLOGPUTOGPU_FAMILIES_SHARES_H
-#define HLOGPU_LIB_CONVERSION_HLOGPUTOGPU_FAMILIES_SHARES_H
+#ifndef HLOGPU_LIB_CONVERSION_HLOGPUTOGPU_FAMILIES_THREADMAPPING_H
+#define HLOGPU_LIB_CONVERSION_HLOGPUTOGPU_FAMILIES_THREADMAPPING_H
 
 #include "../Thread/PartEmitter.h"
 #include "HloGpu/Analysis/Indexing/ReductionView.h"
@@ -46,4 +46,4 @@ AffineExpr emitClamped(PartEmitter &emitter, AffineExpr id, int64_t size,
 
 } // namespace mlir::hlogpu
 
-#endif // HLOGPU_LIB_CONVERSION_HLOGPUTOGPU_FAMILIES_SHARES_H
+#endif // HLOGPU_LIB_CONVERSION_HLOGPUTOGPU_FAMILIES_THREADMAPPING_H
