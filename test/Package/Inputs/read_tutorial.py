@@ -1,4 +1,4 @@
-"""Prints a page's shell commands: read_tutorial.py PAGE FOLDER.
+"""Prints a section's shell commands: read_tutorial.py PAGE HEADING FOLDER.
 
 Fails unless each of its other listings is part of a file in FOLDER.
 """
@@ -7,9 +7,10 @@ import re
 import sys
 from pathlib import Path
 
-page, folder = map(Path, sys.argv[1:])
-files = [path.read_text() for path in folder.rglob("*") if path.is_file()]
-for language, code in re.findall(r"(?ms)^```(\S+)\n(.*?)^```", page.read_text()):
+page, heading, folder = sys.argv[1:]
+section = Path(page).read_text().split(f"\n## {heading}\n")[1].split("\n## ")[0]
+files = [path.read_text() for path in Path(folder).rglob("*") if path.is_file()]
+for language, code in re.findall(r"(?ms)^```(\S+)\n(.*?)^```", section):
     if language == "sh":
         print(code)
     elif not any(code in text for text in files):
