@@ -24,7 +24,7 @@ struct Flags {
   cl::OptionCategory category{"hlogpu-compile options"};
   cl::opt<std::string> program{
       cl::Positional, cl::Required,
-      cl::desc("<HLO text, .mlir or bytecode; - for standard input>"),
+      cl::desc("<StableHLO, HLO or MLIR; - for standard input>"),
       cl::cat(category)};
   cl::opt<std::string> output{"o", cl::desc("The executable to write"),
                               cl::value_desc("file"), cl::cat(category)};

@@ -32,7 +32,7 @@ struct Flags {
   cl::OptionCategory category{"hlogpu-run options"};
   cl::opt<std::string> program{
       cl::Positional, cl::Required, cl::cat(category),
-      cl::desc("<HLO text, .mlir, bytecode or .hlogpu; - for standard input>")};
+      cl::desc("<StableHLO, HLO, MLIR or .hlogpu; - for standard input>")};
   cl::opt<DeviceKind> device{
       "device", cl::desc("Where to run"), cl::cat(category),
       cl::values(

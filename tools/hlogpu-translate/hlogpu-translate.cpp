@@ -1,4 +1,4 @@
-//===- hlogpu-translate.cpp - HLO text in and out -------------------------===//
+//===- hlogpu-translate.cpp - HLO and StableHLO in and out ----------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
@@ -75,7 +75,8 @@ int main(int argc, char **argv) {
   cl::HideUnrelatedOptions(category);
   registerAsmPrinterCLOptions();
   hlogpu::setVersionPrinter();
-  cl::ParseCommandLineOptions(argc, argv, "HLO text in and out of HloGpu\n");
+  cl::ParseCommandLineOptions(argc, argv,
+                              "Imports and exports HLO and StableHLO\n");
 
   llvm::SourceMgr sourceMgr;
   DialectRegistry registry;

@@ -78,10 +78,11 @@ def DropOverwrittenFillsPass
     : Pass<"hlogpu-drop-overwritten-fills"> {
   let summary = "Leaves arrays uninitialized that a loop overwrites unread";
   let description = [{
-    A scan stacks its results into an array of zeros. If a loop with `trips`
-    does nothing with a carry but update it, the pass follows the loop's
-    counters through all trips. If the updates cover the carry, its initial
-    value becomes `uninitialized`, which saves a launch and a pass over memory.
+    JAX's `scan` stacks its outputs into an array of zeros. If a loop with a
+    known trip count only updates a carry and never reads it, the pass evaluates
+    the update's indices for every iteration. If the updates cover the whole
+    carry, its initial value becomes `uninitialized`, which saves the kernel
+    that would fill it.
 
     ```mlir
     %zeros = hlogpu.constant dense<0.0> : tensor<128x64xf32>
