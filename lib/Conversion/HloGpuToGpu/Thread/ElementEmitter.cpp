@@ -7,6 +7,7 @@
 #include "ElementEmitter.h"
 
 #include "HloGpu/Kernels/KernelShape.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/ProgramStack.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -246,18 +247,13 @@ ElementEmitter::computeOp(Operation *op, ArrayRef<AffineExpr> positions) {
 
 /// Returns the quotients of lanes that share their divisor, or nothing.
 Values ElementEmitter::emitSharedDivision(DivideOp op, const Tuples &lanes) {
-  Value divisor = lanes.front().back();
-  Values dividends;
-  for (const Values &lane : lanes) {
-    if (lane.back() != divisor)
-      return {};
-    dividends.push_back(lane.front());
-  }
+  auto dividends = llvm::map_to_vector<6>(
+      lanes, [](const Values &lane) { return lane.front(); });
   if (substitute || int64_t(lanes.size()) < kMinSharingLanes ||
       llvm::all_equal(dividends))
     return {};
-  std::optional<Quotients> quotients =
-      scalars.emitQuotients(dividends, divisor, getElementType(op));
+  std::optional<Quotients> quotients = scalars.emitQuotients(
+      dividends, lanes.front().back(), getElementType(op));
   if (!quotients)
     return {};
   return builder.emitIf(
@@ -272,21 +268,30 @@ Values ElementEmitter::emitSharedDivision(DivideOp op, const Tuples &lanes) {
 ElementEmitter::Tuples
 ElementEmitter::emitPointwise(Operation *op, ArrayRef<AffineExpr> positions) {
   Tuples lanes = emitTuples(op->getOperands(), positions);
-  if (auto divide = dyn_cast<DivideOp>(op))
-    if (Values quotients = emitSharedDivision(divide, lanes);
-        !quotients.empty())
-      return split(quotients, lanes.size());
-  // Lanes with the same operands, as after a broadcast, share one result.
-  Values previous;
-  Value result;
-  for (Values &lane : lanes) {
-    if (!result || lane != previous)
-      result = substitute ? substitute(op, lane) : nullptr;
+  Values results(lanes.size());
+  if (auto divide = dyn_cast<DivideOp>(op)) {
+    // A thread's lanes may lie in several rows, each with its own divisor.
+    llvm::MapVector<Value, SmallVector<size_t>> byDivisor;
+    for (auto [number, lane] : llvm::enumerate(lanes))
+      byDivisor[lane.back()].push_back(number);
+    for (ArrayRef<size_t> numbers : llvm::make_second_range(byDivisor)) {
+      Tuples sharing(
+          llvm::map_range(numbers, [&](size_t i) { return lanes[i]; }));
+      for (auto [number, quotient] :
+           llvm::zip(numbers, emitSharedDivision(divide, sharing)))
+        results[number] = quotient;
+    }
+  }
+  for (auto [number, lane, result] : llvm::enumerate(lanes, results)) {
+    // Lanes with the same operands, as after a broadcast, share one result.
+    if (!result && number > 0 && lane == lanes[number - 1])
+      result = results[number - 1];
+    if (!result && substitute)
+      result = substitute(op, lane);
     if (!result)
       result = scalars.emitPointwise(op, lane);
-    previous = std::exchange(lane, {result});
   }
-  return lanes;
+  return split(results, lanes.size());
 }
 
 ElementEmitter::Tuples
