@@ -43,7 +43,11 @@ def draw_elements(random: Random, element: Element, count: int, ordinary: bool) 
             return draw_float(random, element, random.random() < wildness and not ordinary)
         return draw_integer(random, 8 * element.size, random.random() < 3 * wildness)
 
-    stock = [draw().to_bytes(element.size, "little") for _ in range(min(2 * count, 200))]
+    if element is not PRED and not element.spare and not ordinary and random.random() < 0.1:
+        return random.randbytes(count * element.size)
+    # A stock of few values makes for many ties.
+    kinds = min(2 * count, random.choice([3, 200, 200, 200]))
+    stock = [draw().to_bytes(element.size, "little") for _ in range(kinds)]
     return b"".join(random.choices(stock, k=count))
 
 

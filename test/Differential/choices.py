@@ -1,9 +1,11 @@
 """Draws what the compiler would otherwise choose: the passes, their limits and the tilings."""
 
 import re
+from functools import partial
 from random import Random
 
-CHIPS = ["sm_75", "sm_80", "sm_89", "sm_90", "sm_90", "sm_100", "sm_120"]
+# Small programs fill an sm_88 and its cache, and so take the paths of large ones.
+CHIPS = ["sm_75", "sm_80", "sm_88", "sm_88", "sm_89", "sm_90", "sm_90", "sm_100", "sm_120"]
 
 # The passes in the pipeline's order, and the options to try. Low limits bring small programs to
 # the paths of large ones.
@@ -33,15 +35,21 @@ PASSES = {
         "",
         "max-unsorted=2",
         *(f"method={method}" for method in ("atomics", "masks", "privatized", "sort")),
+        "max-unsorted=2 method=sort",
     ],
     "split-variadic": ["max-operands=2", "max-inputs=8"],
-    "split-sorts": ["", "max-tile=16", "prefer-radix=true", "prefer-radix=true max-tile=16"],
+    "split-sorts": [
+        f"prefer-radix={radix} max-tile={tile}"
+        for radix in ("false", "true")
+        for tile in (16, 256, 4096)
+    ],
     "split-scans": [""],
     "split-reductions": [""],
     "vertical-fusion": ["", "exact=true guarded-loads=true", "may-duplicate=false", "max-ops=6"],
     "stitch": [""],
     "multi-output-fusion": [""],
     "isolate-kernels": ["", "max-splat-bytes=0"],
+    "unroll-layers": ["min-slice-bytes=1"],
     "horizontal-fusion": ["", "form=concat"],
     "schedule": ["", "search-budget=0"],
     "rematerialize": [""],
@@ -67,8 +75,19 @@ UPSTREAM = [
 TILING = r"tiling <(\w+), ([^>]*)>"
 
 
+def spell_pass(random: Random, name: str) -> str:
+    return f"hlogpu-{name}{{{random.choice(PASSES.get(name, ['']))}}}"
+
+
 def spell_passes(random: Random, names: list[str]) -> list[str]:
-    return [f"--hlogpu-{name}={random.choice(PASSES[name])}".rstrip("=") for name in names]
+    return [spell_pass(random, name) for name in names]
+
+
+def add_upstream(random: Random, passes: list[str]) -> list[str]:
+    mixed = []
+    for name in passes:
+        mixed += [name, *random.choices(UPSTREAM, k=random.choice([0, 1, 1, 2]))]
+    return mixed
 
 
 def draw_any_order(random: Random) -> list[str]:
@@ -77,20 +96,14 @@ def draw_any_order(random: Random) -> list[str]:
     return spell_passes(random, random.choices(list(PASSES), k=random.randint(2, 14)))
 
 
-def draw_mixture(random: Random, foreign: bool) -> str:
+def draw_mixture(random: Random, foreign: bool) -> list[str]:
     """Returns a pipeline with upstream passes at every stage, which ends without foreign ops."""
 
     def spell(name: str) -> str:
-        options = random.choice(PASSES.get(name, [""]))
-        text = f"hlogpu-{name}{{{options}}}"
+        text = spell_pass(random, name)
         return f"func.func({text})" if random.random() < 0.25 else text
 
-    def mix(passes: list[str]) -> list[str]:
-        mixed = []
-        for name in passes:
-            mixed += [name, *random.choices(UPSTREAM, k=random.choice([0, 1, 1, 2]))]
-        return mixed
-
+    mix = partial(add_upstream, random)
     if random.random() < 0.5:
         names = [name for name in STAGES if random.random() < 0.9]
     else:
@@ -105,17 +118,15 @@ def draw_mixture(random: Random, foreign: bool) -> str:
     if foreign:
         passes.append("canonicalize")
     late = ["hlogpu-lower{format=isa}", *map(spell, ["assign-buffers", random.choice([*PASSES])])]
-    passes += mix(random.choices(late, weights=[3, 3, 1], k=random.randint(0, 3)))
-    return f"--pass-pipeline=builtin.module({','.join(passes)})"
+    return passes + mix(random.choices(late, weights=[3, 3, 1], k=random.randint(0, 3)))
 
 
 def draw_way_to_kernels(random: Random) -> list[str]:
-    """Returns the pipeline with some passes left out, up to the tilings."""
+    """Returns the pipeline with low limits and some passes left out, up to the tilings."""
     kept = [*NEEDED, "isolate-kernels"]
-    names = [name for name in PASSES if name in kept or random.random() < 0.75]
+    names = [name for name in PASSES if name in kept or random.random() < 0.85]
     # A fusion that a program comes with may hold what no kernel can.
-    dissolve = "--hlogpu-simplify=dissolve-fusions=true"
-    return [dissolve, *spell_passes(random, names), "--hlogpu-tile"]
+    return ["hlogpu-simplify{dissolve-fusions=true}", *spell_passes(random, names), "hlogpu-tile"]
 
 
 def redraw_tiling(random: Random, threads: int, match: re.Match[str]) -> str:

@@ -1,14 +1,16 @@
 """Holds the compiler against the interpreter on random programs. The tools come from PATH."""
 
 import argparse
+import signal
 import sys
 import tempfile
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
 from checks import MODES, STAGES, Declined, planted
-from generator.generate import Bounds, generate
+from generator.generate import FOCUSES, Bounds, generate
 from generator.program import Program
 from shrink import shrink
 from workspace import Failure, Workspace
@@ -19,13 +21,26 @@ def parse_seeds(text: str) -> range:
     return range(int(first), int(end or int(first) + 1))
 
 
-def parse_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("mode", choices=MODES)
+def add_program_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("seeds", type=parse_seeds, nargs="+", help="SEED, or FIRST:END")
+    parser.add_argument("--focus", choices=FOCUSES, help="builds each program around such ops")
     parser.add_argument("--steps", type=int, default=24, help="the most rules that make a program")
     parser.add_argument("--min-size", type=int, default=0, help="leaves out smaller scales")
     parser.add_argument("--max-size", type=int, default=40000, help="leaves out larger scales")
+
+
+def draw_program(seed: int, options: argparse.Namespace) -> Program:
+    mode, sizes = options.mode, (options.min_size, options.max_size)
+    # Some modes are for the focus of their name.
+    focus = options.focus or (mode if mode in FOCUSES else None)
+    return generate(seed, Bounds(options.steps, *sizes, ordinary=mode == "xla", focus=focus))
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("mode", choices=MODES)
+    add_program_options(parser)
+    parser.add_argument("--jobs", type=int, default=1, help="how many programs to check at once")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="gets a lit test per failure")
     parser.add_argument("--no-shrink", action="store_true", help="leaves failures as they are")
     parser.add_argument(
@@ -59,16 +74,7 @@ def try_seed(seed: int, options: argparse.Namespace, folder: Path) -> str:
     def fails_alike(program: Program) -> bool:
         return attempt(program) == "fail" and failures[-1][1].kind == failures[0][1].kind
 
-    sizes, mode = (options.min_size, options.max_size), options.mode
-    bounds = Bounds(
-        options.steps,
-        *sizes,
-        ordinary=mode == "xla",
-        hoards=mode == "memory",
-        has_middle=mode == "chains",
-        has_layers=mode == "layers",
-    )
-    program = generate(seed, bounds)
+    program = draw_program(seed, options)
     verdict = attempt(program)
     if verdict != "fail":
         return verdict
@@ -86,13 +92,22 @@ def try_seed(seed: int, options: argparse.Namespace, folder: Path) -> str:
 
 def main() -> int:
     options = parse_options()
+    seeds = [seed for each in options.seeds for seed in each]
+
+    def judge(seed: int) -> str:
+        with tempfile.TemporaryDirectory() as folder:
+            return try_seed(seed, options, Path(folder))
+
     verdicts: Counter[str] = Counter()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    pool = ThreadPoolExecutor(options.jobs)
     try:
-        for seed in (seed for seeds in options.seeds for seed in seeds):
-            with tempfile.TemporaryDirectory() as folder:
-                verdicts[try_seed(seed, options, Path(folder))] += 1
+        for verdict in pool.map(judge, seeds):
+            verdicts[verdict] += 1
     except KeyboardInterrupt:
-        print("interrupted")
+        print(f"interrupted before seed {seeds[verdicts.total()]}")
+    finally:
+        pool.shutdown(cancel_futures=True)
     print(", ".join(f"{verdicts[verdict]} {verdict}" for verdict in ("pass", "declined", "fail")))
     # A run that declines most of its programs has shown too little.
     return 0 if verdicts["pass"] > verdicts["declined"] and not verdicts["fail"] else 1

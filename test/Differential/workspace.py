@@ -3,6 +3,7 @@
 import re
 import shlex
 import shutil
+import signal
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,6 +41,8 @@ class Workspace:
             raise Failure("time", f"{command[0]} does not end") from None
         if ran.returncode == 0:
             return ran.stdout
+        if ran.returncode == -signal.SIGINT:
+            raise KeyboardInterrupt
         lines = [line for line in ran.stderr.splitlines() if re.search("error|Assertion", line)]
         message = lines[0] if lines else f"{command[0]} ends with status {ran.returncode}"
         words = re.findall(r"(?<= )[a-z]{3,}(?= )", message.partition("error:")[2])

@@ -204,8 +204,8 @@ class Builder:
     def combiner(self, element: Element, opcode: str) -> Computation:
         return self.scalar_function([element] * 2, lambda inner, x, y: inner.map(opcode, x, y))
 
-    def grow(self, steps: int, rules: dict[Rule, float] | None = None) -> None:
-        """Applies `steps` random rules, and adds their results to the pool."""
+    def grow(self, steps: int, rules: dict[Rule, float] | None = None) -> bool:
+        """Adds the results of `steps` random rules to the pool, and returns whether it could."""
         rules = rules or self.theme.rules
         for rule in self.random.choices(list(rules), list(rules.values()), k=4 * steps):
             try:
@@ -214,7 +214,8 @@ class Builder:
                 continue
             self.pool += made if isinstance(made, list) else [made]
             if (steps := steps - 1) == 0:
-                return
+                return True
+        return False
 
 
 def require(condition: object) -> None:

@@ -8,7 +8,7 @@ from .builder import Builder, pin, require
 from .elements import PRED, S32, S64, U8, U32
 from .exactness import without_nan
 from .indexing import read_box, update
-from .movement import stencil
+from .movement import cut, stencil
 from .pointwise import combine
 from .products import dot
 from .program import Computation, Node
@@ -154,6 +154,23 @@ def siblings(b: Builder) -> list[Node]:
         member.grow(steps)
         results.append(member.pool[-1])
     return results
+
+
+def unrolled(b: Builder) -> Node:
+    """Repeats the same choices with other offsets and constants, so that kernels are shared."""
+    require(b.depth == 0)
+    x, seed, steps = b.pick("iuf"), b.random.getrandbits(32), b.one_of(1, 1, 2)
+    count = b.one_of(3, 4, 5, 8)
+    stack = b.fresh(x.element, (count, *x.shape))
+    for at in b.shuffled(range(count)):
+        x = b.map("opt-barrier", x)
+        term = b.constant(x.element, b.draw_literal(x.element), x.shape)
+        row = b.reshape(cut(b, stack, 0, range(at, at + 1)), x.shape)
+        trip = Builder(Random(seed), b.theme, MAX_DEPTH)
+        trip.pool += [x, b.map("add", row, term)]
+        trip.grow(steps)
+        x = combine(trip, trip.pool[1], trip.conform(trip.pool[-1], x.element, x.shape))
+    return x
 
 
 def retrace(b: Builder) -> Node:

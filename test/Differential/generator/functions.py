@@ -19,6 +19,10 @@ FUNCTIONS = {
     "atan2": ("0", "1"),
 }
 
+# Matrices lie in registers, then in shared memory, and a few above order 64 go to a library.
+ORDERS = [1, 2, 3, 4, 5, 8, 9, 12, 13, 17, 32, 33, 64, 65]
+SMALL_ORDERS = [1, 2, 3, 5, 8]
+
 
 def round_scaled(b: Builder, x: Node, factor: int) -> Node:
     scaled = pin(b.map("multiply", pin(x), b.constant(x.element, factor, x.shape)))
@@ -60,28 +64,28 @@ def fft(b: Builder) -> Node:
 
 
 def inverse_fft(b: Builder) -> Node:
-    """Of these lengths, the results are multiples of 1/8."""
+    """Of these lengths, the results are multiples of 1/16."""
     element = b.draw_element("c")
-    lengths = [*b.some_of([2], 0.3), b.one_of(1, 2, 4)]
+    lengths = [*b.some_of([b.one_of(2, 4)], 0.3), b.one_of(1, 2, 4)]
     shape = [*b.draw_shape()[: b.one_of(0, 1, 2)], *lengths]
     if b.chance(0.5):
         x = summable(b, b.find(element, shape))
         signal = pin(b.map("fft", x, fft_type="IFFT", fft_length=lengths))
-        return round_scaled(b, b.op(b.one_of("real", "imag"), PARTS[element], shape, signal), 8)
+        return round_scaled(b, b.op(b.one_of("real", "imag"), PARTS[element], shape, signal), 16)
     x = summable(b, b.find(element, [*shape[:-1], shape[-1] // 2 + 1]))
     signal = b.op("fft", PARTS[element], shape, x, fft_type="IRFFT", fft_length=lengths)
-    return round_scaled(b, signal, 8)
+    return round_scaled(b, signal, 16)
 
 
-def draw_square(b: Builder) -> Node:
-    element, size = b.draw_element("f"), b.one_of(1, 2, 3, 5, 8)
-    require(element in (F32, F64))
-    return summable(b, b.find(element, [*b.draw_shape()[: b.one_of(0, 1, 2)], size, size]))
+def draw_square(b: Builder, orders: list[int] = ORDERS) -> Node:
+    size = b.one_of(*(each for each in orders if each <= 8 or each**2 <= b.theme.max_size))
+    batch = b.one_of((), (3,), (4,), (2, 17), b.draw_shape()[:2])
+    return summable(b, b.find(b.one_of(F32, F32, F64), [*batch, size, size]))
 
 
 def triangular_solve(b: Builder) -> Node:
     """With a unit diagonal, the solution is made of integers."""
-    matrix, left = draw_square(b), b.chance(0.5)
+    matrix, left = draw_square(b, [*SMALL_ORDERS, 12, 17]), b.chance(0.5)
     shape = list(matrix.shape)
     shape[-1 if left else -2] = b.draw_size()
     solution = b.map(
@@ -144,10 +148,25 @@ def qr(b: Builder) -> Node:
     return round_scaled(b, pin(b.map("abs", b.one_of(factors, q))), 1)
 
 
+def tridiagonal_solve(b: Builder) -> Node:
+    """With a unit diagonal and only one beside it, the solution is made of integers."""
+    require(not b.theme.ordinary)
+    x = draw_square(b)
+    shape = x.shape[:-1]
+    lower, upper = b.shuffled(
+        [summable(b, b.find(x.element, shape)), b.constant(x.element, 0, shape)]
+    )
+    diagonals, target = (
+        [lower, b.constant(x.element, 1, shape), upper],
+        '"hlogpu.tridiagonal_solve"',
+    )
+    return round_scaled(b, b.map("custom-call", *diagonals, x, custom_call_target=target), 1)
+
+
 def spectrum(b: Builder) -> Node:
     """A value is an algebraic integer, and so never a tie. It is seldom within 1e-6 of one."""
     require(not b.theme.ordinary)
-    x = draw_square(b)
+    x = draw_square(b, SMALL_ORDERS)
     n = x.shape[-1]
     vectors, values = (x.element, n, n), (x.element, n)
     if b.chance(0.5):
@@ -160,14 +179,12 @@ def spectrum(b: Builder) -> Node:
     return round_scaled(b, found, 1)
 
 
-RULES = {
-    transcendental: 1.5,
-    complex_function: 0.3,
-    fft: 0.4,
-    inverse_fft: 0.3,
+SOLVERS = {
     triangular_solve: 0.3,
     cholesky: 0.2,
     lu: 0.2,
     qr: 0.2,
+    tridiagonal_solve: 0.1,
     spectrum: 0.2,
 }
+RULES = {transcendental: 1.5, complex_function: 0.3, fft: 0.4, inverse_fft: 0.3, **SOLVERS}

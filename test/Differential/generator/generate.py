@@ -7,6 +7,8 @@ from . import (
     collectives,
     control,
     functions,
+    hoists,
+    idioms,
     indexing,
     layers,
     middles,
@@ -17,8 +19,10 @@ from . import (
     recurrences,
     reductions,
     rows,
+    scatters,
+    sorts,
 )
-from .builder import Builder, Theme
+from .builder import Builder, Rule, Theme
 from .elements import BF16, ELEMENTS, F32, RARE_ELEMENTS, S32
 from .program import Node, Program, Result
 
@@ -50,6 +54,30 @@ SCALES = [
     (1 << 34, [1, 2, 7, 128, 1000, 4096, 65537, 1 << 24, (1 << 31) - 1, 1 << 31, (1 << 32) + 3]),
 ]
 
+# A program with a focus is built around one of its rules. Each has the least scale that it needs.
+FOCUSES: dict[str, tuple[int, dict[Rule, float]]] = {
+    "sorts": (5000, sorts.RULES),
+    "scatters": (5000, scatters.RULES),
+    "loops": (
+        5000,
+        {
+            recurrences.recurrent_network: 4,
+            recurrences.table_loop: 2,
+            recurrences.sparse_loop: 1,
+            recurrences.masked_loop: 1,
+            recurrences.tree_scan: 0.5,
+        },
+    ),
+    "hoists": (0, hoists.RULES),
+    "rows": (5000, {rows.masked_rows: 1, rows.row_work: 1}),
+    "packs": (0, {control.siblings: 2, control.unrolled: 1}),
+    "solvers": (600, functions.SOLVERS),
+    "idioms": (40000, idioms.RULES),
+    "layers": (5000, {layers.network: 1}),
+    "chains": (5000, {middles.wide_middle: 1}),
+    "memory": (0, {control.retrace: 1}),
+}
+
 
 @dataclass(frozen=True)
 class Bounds:
@@ -58,17 +86,13 @@ class Bounds:
     max_size: int
     # For XLA: leaves out NaN, infinities and denormals, and what StableHLO cannot say.
     ordinary: bool
-    # Whether the program must keep temporaries that could be computed again.
-    hoards: bool = False
-    # Whether it must have a chain that could be cut into a loop.
-    has_middle: bool = False
-    # Whether it must have layers of convolutions.
-    has_layers: bool = False
+    focus: str | None = None
 
 
 def draw_theme(random: Random, bounds: Bounds) -> Theme:
     """Each program stresses some rules and lacks others, so that rare pairs meet."""
-    scales = [scale for scale in SCALES if bounds.min_size <= scale[0] <= bounds.max_size]
+    least = max(bounds.min_size, FOCUSES[bounds.focus][0] if bounds.focus else 0)
+    scales = [scale for scale in SCALES if least <= scale[0] <= max(bounds.max_size, least)]
     bound, sizes = random.choice(scales)
     rules = {}
     for family in FAMILIES:
@@ -78,10 +102,13 @@ def draw_theme(random: Random, bounds: Bounds) -> Theme:
     if random.random() < 0.5:
         few = random.choices(list(rules), list(rules.values()), k=random.randint(3, 7))
         rules = dict.fromkeys([pointwise.binary, *few], 1)
-    devices = [(1, 1)] * 20 + [(2, 1), (3, 1), (4, 1)]
+    if bounds.focus == "packs":
+        rules[reductions.reduce] = sum(rules.values()) / 3
+    needs_devices = bounds.focus == "hoists"
+    devices = [(1, 1)] * (0 if needs_devices else 20) + [(2, 1), (3, 1), (4, 1)]
     if not bounds.ordinary:
         devices += [(1, 2), (2, 2), (2, 3)]
-    replicas, partitions = random.choice(devices) if bound <= 5000 else (1, 1)
+    replicas, partitions = random.choice(devices) if bound <= 5000 or needs_devices else (1, 1)
     return Theme(
         sizes=random.sample(sizes, random.randint(1, 4)),
         elements=[random.choice([S32, F32, BF16]), *random.sample(ELEMENTS, random.randint(0, 2))],
@@ -114,13 +141,14 @@ def generate(seed: int, bounds: Bounds) -> Program:
     b = Builder(random, draw_theme(random, bounds))
     if seed % 4 == 3 and not bounds.ordinary:
         add_rarities(random, b.theme)
-    b.grow(random.randint(max(1, bounds.steps // 3), bounds.steps))
-    if bounds.has_middle:
-        b.grow(1, {middles.wide_middle: 1})
-    if bounds.has_layers:
-        b.grow(2, {layers.network: 1})
-    if bounds.hoards:
-        b.grow(1, {control.retrace: 1})
+    if bounds.focus:
+        b.grow(random.randint(0, bounds.steps // 2))
+        # Another theme may suit the focus better.
+        while not b.grow(1, FOCUSES[bounds.focus][1]):
+            b = Builder(random, draw_theme(random, bounds))
+        b.grow(random.randint(0, bounds.steps // 2))
+    else:
+        b.grow(random.randint(max(1, bounds.steps // 3), bounds.steps))
 
     spare = b.shuffled(b.some_of(b.parameters, b.one_of(0, 0.5, 1, 1)))
     results = []

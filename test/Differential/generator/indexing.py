@@ -1,10 +1,11 @@
 """Rules for the ops whose positions are data."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .builder import Builder, pin, require
-from .elements import INTEGERS, S32, Element
+from .elements import INTEGERS, S32, U32, Element
 from .exactness import combinable, draw_monoid, summable
 from .pointwise import combine
 from .program import Computation, Node
@@ -23,6 +24,14 @@ def draw_indices(b: Builder, element: Element, shape: Sequence[int], bound: int)
     if b.chance(0.5):
         return indices
     return b.map("remainder", indices, b.constant(element, min(bound + 2, 127), shape))
+
+
+def scramble(b: Builder, shape: Sequence[int]) -> Node:
+    """Returns u32 numbers that are spread evenly. A parameter has few distinct ones."""
+    x = b.reshape(b.op("iota", U32, [math.prod(shape)], iota_dimension=0), shape)
+    x = b.map("add", x, b.broadcast(b.fresh(U32, ()), shape, []))
+    x = b.map("multiply", x, b.constant(U32, 0x9E3779B1, shape))
+    return b.map("xor", x, b.map("shift-right-logical", x, b.constant(U32, 15, shape)))
 
 
 def draw_box(b: Builder, x: Node) -> tuple[list[int], list[Node]]:

@@ -1,12 +1,32 @@
 """Rules for the loops that one kernel runs, and for scans that are spelled as a tree."""
 
+from . import indexing, movement, pointwise, products, reductions
 from .builder import Builder, pin, require
-from .control import MAX_DEPTH, receive, repeat
+from .control import MAX_DEPTH, branch, draw_successor, loop, receive, repeat
 from .elements import PRED, S32
 from .indexing import read_box
 from .movement import join, resized
 from .pointwise import combine
 from .program import Node
+
+# What a recurrence kernel can hold.
+IN_ONE_KERNEL = {
+    pointwise.binary: 8,
+    pointwise.select: 2,
+    pointwise.convert: 1,
+    pointwise.table: 0.5,
+    **{rule: weight / 3 for rule, weight in movement.RULES.items()},
+    indexing.dynamic_slice: 1,
+    indexing.dynamic_update: 1,
+    indexing.gather: 1,
+    reductions.reduce: 1,
+    reductions.normalise: 3,
+    reductions.argmax: 1,
+    reductions.pool: 1,
+    products.dot: 2,
+    loop: 0.7,
+    branch: 0.7,
+}
 
 
 def sparse_loop(b: Builder) -> list[Node]:
@@ -78,6 +98,75 @@ def masked_loop(b: Builder) -> list[Node]:
     ]
     body = inner.finish(pin(inner.pack(following)))
     return b.unpack(b.tuple_op("while", state.members, state, condition=condition, body=body))[1:]
+
+
+def recurrent_network(b: Builder) -> list[Node]:
+    """Steps a batch of states through more trips than are unrolled, and stacks them."""
+    require(b.depth < MAX_DEPTH)
+    trips = b.one_of(2, 5, 16, 17, 19, 35)
+    shape = [b.one_of(1, 2, 5, 33), b.one_of(1, 4, 8, 17, 32, 33, 64, 100, 300)]
+    state = [b.find(b.draw_element("iuf"), shape) for _ in range(b.one_of(1, 1, 2))]
+    element, stack = state[0].element, [trips, *shape]
+
+    def step(inner: Builder, counter: Node, carried: list[Node]) -> list[Node]:
+        source, target, *old = carried
+        starts = [counter] + [inner.constant(counter.element, 0)] * 2
+        inner.pool = [inner.reshape(read_box(inner, source, [1, *shape], starts), shape), *old]
+        inner.grow(b.one_of(1, 2, 3), IN_ONE_KERNEL)
+        new = [draw_successor(inner, x, old) for x in old]
+        row = inner.reshape(combine(inner, new[0], inner.like(new[0])), [1, *shape])
+        return [
+            source,
+            inner.op("dynamic-update-slice", element, stack, target, row, *starts),
+            *new,
+        ]
+
+    inits = [b.find(element, stack), b.constant(element, 0, stack), *state]
+    return repeat(b, inits, b.one_of(trips, trips, trips, None), step)[2:]
+
+
+def table_loop(b: Builder) -> list[Node]:
+    """Reads and updates rows of a table in a loop, and in the loops and branches within it."""
+    require(b.depth == 0)
+    element, shape = b.draw_element("iuf"), [b.one_of(1, 3), b.one_of(1, 4, 33, 70)]
+    table_shape = [b.one_of(17, 40), *shape]
+
+    def step(inner: Builder, counter: Node, carried: list[Node]) -> list[Node]:
+        x, table = carried
+        inner.pool = [counter, x]
+
+        def draw_starts() -> list[Node]:
+            zero = inner.constant(S32, 0)
+            return [inner.find(S32, ()), zero, inner.one_of(zero, zero, inner.find(S32, ()))]
+
+        for _ in range(b.one_of(1, 2, 3)):
+            kind = b.one_of("read", "write", "write", "loop", "branch")
+            box = [1, shape[0], b.one_of(shape[1], shape[1], 1, -(-shape[1] // 2))]
+            if kind == "read":
+                old = inner.conform(read_box(inner, table, box, draw_starts()), element, shape)
+                x = combine(inner, x, b.one_of(old, inner.map("reverse", old, dimensions=[1])))
+            elif kind == "write" or inner.depth > MAX_DEPTH:
+                operands = table, inner.conform(x, element, box), *draw_starts()
+                table = inner.op("dynamic-update-slice", element, table_shape, *operands)
+            elif kind == "loop":
+                x, table = repeat(inner, [x, table], b.one_of(2, None), step)[1:]
+            else:
+                state = inner.pack([counter, x, table])
+                branches = []
+                for arm in (inner.nest(uniform=False) for _ in range(2)):
+                    own, *values = receive(arm, state)
+                    values = step(arm, own, values) if b.chance(0.7) else values
+                    branches.append(arm.finish(arm.pack(values)))
+                operands = inner.find(S32, ()), state, state
+                choice = inner.tuple_op(
+                    "conditional", [x, table], *operands, branch_computations=branches
+                )
+                x, table = inner.unpack(choice)
+            inner.pool.append(x)
+        return [x, table]
+
+    inits = [b.find(element, shape), b.find(element, table_shape)]
+    return repeat(b, inits, b.one_of(2, 5, 18, None), step)[1:]
 
 
 def tree_scan(b: Builder) -> Node:

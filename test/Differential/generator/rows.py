@@ -1,6 +1,7 @@
 """Rules for what a row kernel takes in: picks, halos and column sums among its reductions."""
 
 from .builder import Builder, require
+from .elements import S32
 from .indexing import draw_index_type, draw_indices
 from .movement import cut, padded
 from .pointwise import combine
@@ -36,6 +37,30 @@ def move(b: Builder, x: Node) -> Node:
     if b.chance(0.4):
         return b.map("reverse", x, dimensions=[axis])
     return padded(b, x, [(shift, -shift, 0) if at == axis else (0, 0, 0) for at in range(x.rank)])
+
+
+def mask_rows(b: Builder, x: Node) -> Node:
+    """At times fills whole rows, or their ends, with one value such as -inf or NaN."""
+    if x.rank < 2 or x.kind == "c" or b.chance(0.6):
+        return x
+    rows = list(range(x.rank - 1))
+    lengths = b.broadcast(b.find(S32, x.shape[:-1]), x.shape, rows)
+    positions = b.op("iota", S32, x.shape, iota_dimension=x.rank - 1)
+    fill = b.draw_literal(x.element) if b.theme.ordinary or b.chance(0.5) else x.element.lowest
+    masked = b.compare(positions, b.one_of("GE", "LT"), lengths)
+    return b.map("select", masked, b.constant(x.element, fill, x.shape), x)
+
+
+def masked_rows(b: Builder) -> Node:
+    """Shifts and scales each row as softmax does. Its elements share their divisor."""
+    require(not b.theme.ordinary)
+    length = b.one_of(8, 32, 33, 128, 999, 1000, 1001, 4096, 20480, 20481, b.draw_size())
+    height = min(b.one_of(1, 3, 17, 65), max(b.theme.max_size // (length or 1), 1))
+    x = mask_rows(b, b.find(b.draw_element("f"), [height, length]))
+    for opcode in [*b.some_of(["subtract"]), "divide"]:
+        [total] = reduce_over(b, [1], *draw_folding(b, [x]))
+        x = b.map(opcode, x, b.broadcast(b.one_of(total, b.like(total)), x.shape, [0]))
+    return x
 
 
 def row_work(b: Builder) -> list[Node]:
