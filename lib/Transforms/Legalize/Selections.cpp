@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "HloGpu/Dialect/ArrayBuilder.h"
+#include "HloGpu/Dialect/Effects.h"
 #include "HloGpu/Dialect/Matchers.h"
 #include "HloGpu/Transforms/Legalize/Patterns.h"
 
@@ -74,6 +75,8 @@ static ValueRange buildBest(ArrayBuilder &builder, TopKOp op, Value positions) {
 static LogicalResult expandTopOne(TopKOp op, PatternRewriter &rewriter) {
   if (op.getK() != 1)
     return rewriter.notifyMatchFailure(op, "k is not 1");
+  if (isSettled(op->getBlock()))
+    return rewriter.notifyMatchFailure(op, "its kernel is decided");
   ArrayBuilder builder(rewriter, op.getLoc());
   ArrayRef<int64_t> shape = getShape(op.getOperand());
   Value positions =

@@ -26,6 +26,20 @@ func.func @smallest_with_ties(%x: tensor<8x20xui8>) -> (tensor<8x1xui8>, tensor<
   return %values, %positions : tensor<8x1xui8>, tensor<8x1xi32>
 }
 
+// A tiling is for one kernel family, and so keeps the op as it is.
+// CHECK-LABEL: @tiled(
+// CHECK: tiling <topk,
+// CHECK: hlogpu.topk
+func.func @tiled(%x: tensor<3x64xf32>) -> (tensor<3x1xf32>, tensor<3x1xi32>) {
+  %0:2 = hlogpu.fusion (%x) tiling <topk, threads = 256, vector = 1, width = 32, unroll = 2>
+      : (tensor<3x64xf32>) -> (tensor<3x1xf32>, tensor<3x1xi32>) {
+  ^bb0(%rows: tensor<3x64xf32>):
+    %values, %positions = hlogpu.topk %rows k = 1 : tensor<3x64xf32>
+    hlogpu.return %values, %positions : tensor<3x1xf32>, tensor<3x1xi32>
+  }
+  return %0#0, %0#1 : tensor<3x1xf32>, tensor<3x1xi32>
+}
+
 // CHECK-LABEL: @max_pool_gradient(
 // CHECK: hlogpu.reduce_window
 // CHECK: hlogpu.reduce {{.*}} (tensor<2x7x2x8x2xi32>,
