@@ -133,6 +133,9 @@ void Components::unroll(ReduceOp op, int64_t dim) {
   for (Value component : components)
     total = builder.repeat(
         combiner, {total, builder.reshape(component, getShape(result))});
+  // The result may have been sliced along another short dimension.
+  known.remove_if(
+      [&](const auto &entry) { return entry.first.first == result; });
   rewriter.replaceOp(op, total);
 }
 
