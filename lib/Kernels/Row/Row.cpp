@@ -22,13 +22,31 @@ static constexpr int64_t kLongRowThreads = 512;
 static constexpr int64_t kRowRegistersPerBlock = 40 * 1024;
 static constexpr int64_t kRowRegistersPerThread = 128;
 
+/// Returns the words of the vectors, shared by all rows, that the first pass
+/// reads for each element.
+static int64_t getSharedWords(const RowPlan &plan, int64_t length) {
+  SetVector<Value> reached;
+  for (Operation *reduction : plan.levels.front())
+    reached.insert_range(reduction->getOperands());
+  int64_t words = 0;
+  for (size_t i = 0; i < reached.size(); ++i)
+    if (Operation *producer = reached[i].getDefiningOp())
+      reached.insert_range(producer->getOperands());
+    else if (getNumElements(reached[i]) == length)
+      words += getNumWords(reached[i]);
+  return words;
+}
+
 /// Estimates the registers that each element of a resident row takes.
 static int64_t getLiveWords(FusionOp fusion, const KernelShape &shape,
                             const RowPlan &plan) {
-  int64_t words = 1;
+  int64_t own = 0;
   for (Value input : fusion.getInputs())
     if (getNumElements(input) == shape.view.getNumInputs())
-      words += getNumWords(input);
+      own += getNumWords(input);
+  // A weight merges with what it scales, but pairwise terms have no other
+  // source.
+  int64_t words = 1 + std::max(own, getSharedWords(plan, shape.view.chunk));
   for (Operation *op : plan.columnSums)
     words += getNumWords(op->getResults());
   return words;
