@@ -66,6 +66,15 @@ static bool isWorthCompacting(const PlainScatter &scatter, const Chip &chip) {
          hasOnlyFusingUsers(results.front());
 }
 
+/// Returns the one value that `op` adds to floats many times over, or null.
+static SplatElementsAttr getRepeatedTerm(ScatterOp op) {
+  Value updates = op.getUpdates().front();
+  if (!isa_and_nonnull<AddOp>(getMonoid(op)) ||
+      !isa<FloatType>(getElementType(updates)))
+    return {};
+  return getSplat(updates);
+}
+
 /// Returns whether the body of `op` only returns the updates.
 static bool overwrites(ScatterOp op) {
   return llvm::equal(getReturnedValues(op.getBody()),
@@ -105,6 +114,7 @@ private:
   template <typename Combiner>
   Value buildWinners(PlainScatter scatter, Value numbers, int64_t none);
   Value buildIsLast(PlainScatter &scatter);
+  Value buildCounted(const PlainScatter &scatter, SplatElementsAttr term);
   Value compactRows(PlainScatter &scatter);
   SmallVector<Value> buildOrdered(PlainScatter scatter, ScatterMethod chosen);
 
@@ -216,6 +226,28 @@ Value ScatterLowering::buildIsLast(PlainScatter &scatter) {
                        build.take(winners, /*dim=*/0, scatter.keys));
 }
 
+/// Returns the result of adding `term` for each update: integer atomics count
+/// those in any order, where a sum of floats would need them sorted.
+Value ScatterLowering::buildCounted(const PlainScatter &scatter,
+                                    SplatElementsAttr term) {
+  int64_t count = scatter.getNumUpdates();
+  Value ones = build.splat(
+      RankedTensorType::get(count, build.getIndexType(count + 1)), 1);
+  Value input = scatter.inputs.front();
+  Value counts = build.broadcast(buildWinners<AddOp>(scatter, ones, /*none=*/0),
+                                 getShape(input), {1});
+  Type type = getSumType(getElementType(input));
+  Value terms = build.constant(term.resizeSplat(getTensorType(input)));
+  Value sums =
+      build.create<AddOp>(build.convert(input, type),
+                          build.create<MultiplyOp>(build.convert(counts, type),
+                                                   build.convert(terms, type)));
+  // An infinite term would spoil the rows without updates.
+  return build.select(
+      build.compare(Direction::EQ, counts, build.bitsLike(counts, 0)), input,
+      build.convert(sums, getElementType(input)));
+}
+
 /// Leaves a scatter into a fill with a row for each update, of which the first
 /// update of each old row has one, and a last row that keeps the fill. Returns
 /// the new row of each old one.
@@ -278,6 +310,13 @@ SmallVector<Value> ScatterLowering::lower() {
     return op.getInputs();
   ScatterWindows windows(build, op);
   PlainScatter elements = windows.cutIntoElements();
+  if (SplatElementsAttr term = getRepeatedTerm(op);
+      term && options.method == ScatterMethod::Fastest &&
+      elements.order != Order::Unique && isDense(elements) &&
+      elements.getNumUpdates() > kMaxOrderedUpdates) {
+    method = "counting them";
+    return {windows.joinElements(buildCounted(elements, term))};
+  }
   bool isTiled = elements.order == Order::Any &&
                  elements.getNumUpdates() > options.maxUnsorted &&
                  getMonoid(op) && windows.gainsFromTiles();
