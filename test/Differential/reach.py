@@ -15,7 +15,7 @@ from workspace import Workspace
 # What the IR shows, and no remark says.
 SIGNS = {
     "merge path": r"sorted_halves",
-    "pack of reductions": r"(?m)^( +).*hlogpu\.pack.*\n(\1 .*\n)*?\1 .*tiling <(row|column)",
+    "pack of reductions": r"(?m)^( +)%.*hlogpu\.pack.*\n(\1 .*\n)*?\1 .*tiling <(row|column)",
 }
 
 

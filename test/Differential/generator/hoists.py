@@ -17,6 +17,8 @@ class Accumulation:
     def __init__(self, b: Builder):
         self.groups, self.devices = draw_groups(b)
         self.opcode = b.one_of("add", "add", "add", "maximum", "minimum", "multiply")
+        # A plain loop has few of the ops that keep a collective in it.
+        self.is_plain, self.scatters = b.chance(0.6), b.chance(0.25)
         self.is_sum = self.opcode == "add"
         floats = [F32, F64] if self.is_sum else [BF16, F16, F32] * (self.opcode != "multiply")
         self.element = b.one_of(S8, S32, S64, U32, *floats, *floats)
@@ -33,13 +35,16 @@ class Accumulation:
     def scalar(self, b: Builder, counter: Node) -> Node:
         """Returns a small integer, which may differ between trips and between devices."""
         ids = [b.op(each, U32, ()) for each in ("replica-id", "partition-id")]
-        x = b.one_of(counter, counter, b.constant(S32, 2), b.find(S32, ()), *ids)
+        x = b.one_of(counter, b.find(S32, ()), *ids)
+        if self.is_plain:
+            x = b.one_of(b.constant(S32, 2), b.one_of(*ids) if self.scatters else counter)
         return pin(b.map("and", b.convert(x, S32), b.constant(S32, 3)))
 
     def map(self, b: Builder, x: Node, counter: Node) -> Node:
         """Applies an op that the reduction may commute with."""
         scalar = self.scalar(b, counter)
-        fill = b.constant(x.element, b.one_of(self.identity, self.identity, 0, 1), x.shape)
+        literal = self.identity if self.is_plain else b.one_of(self.identity, 0, 1)
+        fill = b.constant(x.element, literal, x.shape)
         match b.one_of("scale", "select", "reverse", "shift", "repeat", "round"):
             case "scale" if x.kind != "f" or self.is_sum:
                 return b.map("multiply", x, b.broadcast(b.convert(scalar, x.element), x.shape, []))
@@ -60,7 +65,7 @@ class Accumulation:
     def term(self, b: Builder, shape: list[int], counter: Node) -> Node:
         opcode, whole = "all-reduce", shape
         fields = self.groups | {"to_apply": b.combiner(self.element, self.opcode)}
-        if b.chance(0.2):
+        if self.scatters:
             opcode, whole = "reduce-scatter", [shape[0] * self.devices, shape[1]]
             fields["dimensions"] = [0]
         own = self.exact(b, b.find(self.element, whole))
@@ -73,7 +78,7 @@ class Accumulation:
         """Combines the total with a term, in whole or in one row."""
         if b.chance(0.25):
             total = pin(self.map(b, total, counter))
-        if b.chance(0.5):
+        if b.chance(0.9 if self.scatters else 0.4):
             operands = total, self.term(b, list(total.shape), counter)
             if self.is_sum and b.chance(0.2):
                 return b.map("subtract", *b.one_of(operands, operands[::-1]))

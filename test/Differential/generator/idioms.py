@@ -106,7 +106,9 @@ def rotating_loop(b: Builder) -> list[Node]:
 
     def step(inner: Builder, counter: Node, carried: list[Node]) -> list[Node]:
         inner.grow(b.one_of(1, 2))
-        return [*carried[1:], combine(inner, carried[0], inner.like(x))]
+        new = combine(inner, carried[0], inner.like(x))
+        # The barrier keeps the loop from becoming one kernel.
+        return [*carried[1:], b.one_of(new, *[inner.map("opt-barrier", new)] * 3)]
 
     inits = [x, *(b.like(x) for _ in range(b.one_of(1, 2, 3)))]
     return repeat(b, inits, b.one_of(2, 3, 4, 5, 7), step)[1:]
@@ -143,6 +145,9 @@ def projections(b: Builder) -> list[Node]:
     """Multiplies one tall matrix by several narrow ones, which can be merged."""
     element, k = b.one_of(BF16, F32), b.one_of(*SIDES)
     weights = [draw_factor(b, element, [k, b.one_of(5, 8, 9)]) for _ in range(b.one_of(2, 3))]
+    # All weights must be there before the first product.
+    state = pin(b.pack(weights))
+    weights = list(map(pin, b.unpack(pin(b.tuple_op("opt-barrier", state.members, state)))))
     x = summable(b, b.find(element, [b.one_of(64, 130), k]))
     return [add_epilogue(b, matmul(b, element, x, each)) for each in weights]
 
@@ -159,7 +164,7 @@ def stacked_layers(b: Builder) -> Node:
             inner.reshape(pin(read_box(inner, stack, [1, width, width], starts)), x.shape)
         )
         product = matmul(inner, element, summable(inner, x), weights, b.one_of(0, 1))
-        return [without_negative_zero(inner, product), stack]
+        return [inner.map("opt-barrier", without_negative_zero(inner, product)), stack]
 
     stack = summable(b, b.fresh(element, [trips, width, width]))
     return repeat(b, [b.find(element, [width, width]), stack], trips, step)[1]

@@ -9,7 +9,7 @@ from .pointwise import combine
 from .program import Node
 
 # Unsorted updates, the last level of totals, ordered updates, and two levels of either chunk.
-COUNTS = [20, 128, 128, 256, 1000, 4096, 4097, 4097, 4097, 5000, 8192, 16448, 32896]
+COUNTS = [20, 128, 256, 1000, 4096, 4098, 4098, 4160, 4224, 4300, 5000, 8192, 16448, 32896]
 # From a few masks, past the most that fit in shared memory, to over 16 for each update.
 ROWS = [1, 2, 3, 5, 12, 40, 257, 1000, 5000, 6144, 12288, 12289, 70000]
 
@@ -57,7 +57,7 @@ def scatter_rows(b: Builder, x: Node, at: Addressing, promise: dict[str, str]) -
     """Combines by an op that has an identity, overwrites, or does what has to go in order."""
     updates, kind = b.find(x.element, at.shape), b.random.random()
     opcode, identity = draw_monoid(b, x.element)
-    if kind < 0.7:
+    if kind < 0.8:
         function = b.combiner(x.element, opcode)
         if x.opcode == "parameter" and b.chance(0.4):
             x = b.constant(x.element, b.one_of(identity, 0, 1), x.shape)
@@ -70,7 +70,7 @@ def scatter_rows(b: Builder, x: Node, at: Addressing, promise: dict[str, str]) -
     else:
 
         def body(inner: Builder, old: Node, new: Node) -> Node:
-            return new if kind < 0.9 else combine(inner, combine(inner, old, new), new)
+            return new if kind < 0.93 else combine(inner, combine(inner, old, new), new)
 
         function = b.scalar_function([x.element] * 2, body)
     return scatter_at(b, [x], at, [updates], function, **promise)[0]

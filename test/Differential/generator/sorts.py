@@ -132,7 +132,7 @@ def long_sort(b: Builder) -> list[Node]:
     fields = {"dimensions": [axis], "is_stable": "true", "to_apply": comparator}
     results = b.variadic("sort", inputs, shape, *inputs, **fields)
     results = b.some_of(results, 0.8) or results
-    if b.chance(0.6):
+    if b.chance(0.5):
         return results
     if b.chance(0.3):
         results = [b.map("reverse", x, dimensions=[axis]) for x in results]
