@@ -120,6 +120,5 @@ bool hlogpu::canWiden(ConvertOp convert, Reduction reduction) {
   Type from = getElementType(convert.getOperand());
   Type to = getElementType(convert);
   return isExactConversion(from, to) &&
-         (isa<FloatType>(from) || reduction == Reduction::Min ||
-          reduction == Reduction::Max);
+         (isa<FloatType>(from) || isExtremum(reduction));
 }

@@ -43,6 +43,10 @@ StringRef explainMismatch(CollectiveOpInterface lhs, CollectiveOpInterface rhs);
 /// Returns whether every device may contribute `value`, though only one should.
 bool isNeutral(Value value, Operation *combiner);
 
+inline bool isExtremum(Reduction reduction) {
+  return reduction == Reduction::Min || reduction == Reduction::Max;
+}
+
 /// Returns whether reducing in the wider type gives the same value, or a less
 /// rounded one. Integer sums and products would no longer wrap.
 bool canWiden(ConvertOp convert, Reduction reduction);

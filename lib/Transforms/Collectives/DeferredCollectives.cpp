@@ -80,8 +80,12 @@ bool Deferral::commutes(OpOperand &use) {
     scales = true;
     return getReduction(combiner) == Reduction::Sum;
   }
-  if (isa<ConvertOp>(op))
-    return isFloat && getElementType(op->getResult(0)).isFloat();
+  // The rewrite skips roundings, which only a sum or a product may do.
+  if (auto convert = dyn_cast<ConvertOp>(op)) {
+    Reduction reduction = *getReduction(combiner);
+    return isFloat && getElementType(convert).isFloat() &&
+           (!isExtremum(reduction) || canWiden(convert, reduction));
+  }
   if (isa<SelectOp>(op))
     return operand > 0 && isNeutral(op->getOperand(3 - operand), combiner);
   if (auto pad = dyn_cast<PadOp>(op))

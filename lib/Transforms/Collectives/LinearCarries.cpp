@@ -76,6 +76,7 @@ private:
       return isUniform(value, model);
     });
   }
+  bool mayRound(ConvertOp convert) const;
   bool findStackedBox();
 
   CollectiveOpInterface model;
@@ -140,6 +141,15 @@ LinearCarry::Form LinearCarry::update(DynamicUpdateSliceOp op) {
   return Form::Mixed;
 }
 
+/// The total may be rounded, as it is in any trip. The loop's initial value
+/// then escapes that rounding, which must not change an extremum.
+bool LinearCarry::mayRound(ConvertOp convert) const {
+  Type to = getElementType(convert);
+  return getElementType(convert.getOperand()).isFloat() && to.isFloat() &&
+         (!isExtremum(reduction) ||
+          isExactConversion(getElementType(carry), to));
+}
+
 LinearCarry::Form LinearCarry::computeForm(Operation *op) {
   auto get = [&](unsigned operand) { return getForm(op->getOperand(operand)); };
   auto onlyIf = [](bool holds, Form form) { return holds ? form : Form::None; };
@@ -160,10 +170,8 @@ LinearCarry::Form LinearCarry::computeForm(Operation *op) {
         return onlyIf(isNeutral(pad.getPadding(), combiner), map(op, 0));
       })
       .Case([&](ConvertOp convert) {
-        // The carry may be rounded, as it is in any trip.
         return onlyIf(canWiden(convert, reduction) ||
-                          (get(0) == Form::Total && isFloat &&
-                           getElementType(convert.getOperand()).isFloat()),
+                          (get(0) == Form::Total && mayRound(convert)),
                       get(0));
       })
       .Case([&](MultiplyOp) {

@@ -165,9 +165,8 @@ public:
 
 private:
   static bool needsKeys(Operation *op) {
-    std::optional<Reduction> reduction = getReduction(op->getRegion(0));
     return isa<FloatType>(getElementType(op->getResult(0))) &&
-           (reduction == Reduction::Min || reduction == Reduction::Max);
+           isExtremum(*getReduction(op->getRegion(0)));
   }
 
   bool matches(CollectiveOpInterface op) const override {
