@@ -5,13 +5,14 @@ import functools
 from .builder import Builder, pin, require
 from .control import repeat
 from .elements import BF16, F8E4M3FN, F8E5M2, F16, F32, PRED, S8, S32, S64, U8, U32, Element
-from .exactness import summable, without_negative_zero
+from .exactness import summable, without_nan, without_negative_zero
 from .indexing import Addressing, draw_index_type, draw_indices, read_box, scatter_at
 from .movement import cut, join, padded, resized
 from .pointwise import combine
 from .products import SIDES, add_epilogue, draw_factor
 from .program import Node
-from .reductions import draw_folding, reduce_over
+from .reductions import draw_folding, reduce_over, unpool_windows
+from .windows import Window
 
 
 def pad_sum(b: Builder) -> Node:
@@ -70,6 +71,13 @@ def long_reduction(b: Builder) -> list[Node]:
     )
     inputs = [b.find(b.draw_element("biuf"), shape) for _ in range(b.one_of(1, 1, 2))]
     return reduce_over(b, axes, *draw_folding(b, inputs))
+
+
+def wide_unpool(b: Builder) -> Node:
+    """So many windows cover an element that threads share its sum."""
+    x = without_nan(b, b.find(b.draw_element("iuf"), [b.one_of(1, 3), 150]))
+    size = b.one_of(17, 33, 64, 70)
+    return unpool_windows(b, x, [Window(), Window(size, low=b.one_of(0, size - 1))])
 
 
 def pairwise_sum(b: Builder) -> Node:
@@ -175,6 +183,7 @@ RULES = {
     flattened: 1,
     one_hot_rows: 2,
     long_reduction: 2,
+    wide_unpool: 0.5,
     pairwise_sum: 0.3,
     masked_layers: 0.3,
     rotating_loop: 1,

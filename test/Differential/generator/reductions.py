@@ -152,6 +152,10 @@ def unpool(b: Builder) -> Node:
     x = without_nan(b, b.pick("iuf", min_rank=1))
     windows = [draw_window(b, dilated=False) if b.chance(0.5) else Window() for _ in x.shape]
     require(volume(windows) <= 16)
+    return unpool_windows(b, x, windows)
+
+
+def unpool_windows(b: Builder, x: Node, windows: list[Window]) -> Node:
     source = summable(b, b.find(x.element, count_windows(windows, x.shape)))
     direction = b.one_of("GE", "GE", "LE", "GT")
     select = b.scalar_function([x.element] * 2, lambda inner, p, q: inner.compare(p, direction, q))
