@@ -110,11 +110,37 @@ void Columns::AxisFinder::require(Value value, int64_t stride) {
   pending.push_back(value);
 }
 
+/// Returns the stride in `piece` of an axis of `whole`, in which the piece is
+/// placed along the dimensions that `isPlaced`. The axis must avoid those.
+static int64_t getStrideInPiece(Value whole, Value piece, int64_t size,
+                                int64_t stride,
+                                function_ref<bool(size_t)> isPlaced) {
+  ArrayRef<int64_t> dims = getShape(whole);
+  int64_t result = stride;
+  for (auto [dim, step] : llvm::enumerate(getStrides(dims))) {
+    if (!isPlaced(dim) || step % (stride * size) == 0)
+      continue;
+    if (stride % (step * dims[dim]) != 0 || getShape(piece)[dim] == 0)
+      return kReplicated;
+    result = result / dims[dim] * getShape(piece)[dim];
+  }
+  return result;
+}
+
 /// Returns the stride in what `use` reads for a result that has `stride`.
 int64_t Columns::AxisFinder::follow(OpOperand &use, int64_t stride) {
   Operation *op = use.getOwner();
   if (stride == kReplicated || op->hasTrait<Pointwise>())
     return stride;
+  // Their positions stay within a column only where their guards hold.
+  if (auto joined = dyn_cast<ConcatenateOp>(op))
+    return getStrideInPiece(joined, use.get(), size, stride, [&](size_t dim) {
+      return dim == size_t(joined.getDimension());
+    });
+  if (auto pad = dyn_cast<PadOp>(op); pad && &use == &pad.getOperandMutable())
+    return getStrideInPiece(pad, use.get(), size, stride, [&](size_t dim) {
+      return pad.getLow()[dim] || pad.getHigh()[dim] || pad.getInterior()[dim];
+    });
   int64_t span = stride * size;
   AffineExpr major = space.addVariable(
       Interval::below(getNumElements(op->getResult(0)) / span));
