@@ -14,6 +14,7 @@ add_hlogpu_library(HloGpuSimplify
   SliceAddressing.cpp
   Slices.cpp
   SparseUpdates.cpp
+  Stencils.cpp
   TripCounts.cpp
 
   DEPENDS

@@ -102,6 +102,7 @@ void hlogpu::populateSimplifyPatterns(RewritePatternSet &patterns,
   populateSlicePatterns(patterns);
   populateFlattenedPatterns(patterns);
   populatePadSumPatterns(patterns);
+  populateStencilPatterns(patterns);
   populateGatherPatterns(patterns);
   populateOneHotPatterns(patterns);
 }

@@ -33,6 +33,8 @@ void populatePadSumPatterns(RewritePatternSet &patterns);
 void populateScalarRegionPatterns(RewritePatternSet &patterns);
 /// Slices of slices, concatenates, pads and broadcasts.
 void populateSlicePatterns(RewritePatternSet &patterns);
+/// Computes a stencil on its whole grid, instead of on the interior.
+void populateStencilPatterns(RewritePatternSet &patterns);
 
 } // namespace mlir::hlogpu
 
