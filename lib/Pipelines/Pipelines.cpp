@@ -109,6 +109,8 @@ void hlogpu::buildOrderPipeline(OpPassManager &pm,
                                 const OptimizeOptions &options) {
   setChip(pm, options);
   pm.addPass(createSchedulePass({.memoryLimit = options.memoryLimit}));
+  // Only now is it known which kernels can overwrite their carries.
+  pm.addPass(createUnrollRotationsPass());
   pm.addPass(createRematerializePass({.memoryLimit = options.memoryLimit}));
 }
 

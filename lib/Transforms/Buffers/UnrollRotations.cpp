@@ -4,7 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "HloGpu/Analysis/Memory/Overwrites.h"
 #include "HloGpu/Dialect/Effects.h"
+#include "HloGpu/Dialect/Matchers.h"
 #include "HloGpu/Dialect/Program.h"
 #include "HloGpu/Transforms/Buffers/Passes.h"
 #include "HloGpu/Transforms/Utils/Functions.h"
@@ -38,6 +40,43 @@ static int64_t countPlaces(Region &body, unsigned carry) {
   return places;
 }
 
+/// Returns whether a fusion or a library call makes the next value of `carry`
+/// while the old one is still needed, as in a stencil. Two buffers can then
+/// take turns.
+static bool outlivesSuccessor(BlockArgument carry) {
+  Block *body = carry.getOwner();
+  auto next = dyn_cast<OpResult>(
+      skipReshapes(body->getTerminator()->getOperand(carry.getArgNumber())));
+  if (!next || !isa<FusionOp, PackOp, LibraryCallOpInterface>(next.getOwner()))
+    return false;
+  Operation *step = next.getOwner();
+  SmallVector<Overwrite> overwrites = getOverwrites(step);
+  llvm::erase_if(overwrites, [&](const Overwrite &overwrite) {
+    return overwrite.result != next.getResultNumber();
+  });
+  // An update in place would need its copy in any trip.
+  if (llvm::any_of(overwrites, [](const Overwrite &overwrite) {
+        return overwrite.need != Overwrite::Need::Optional;
+      }))
+    return false;
+  SmallVector<Value> views = {carry};
+  while (!views.empty()) {
+    for (OpOperand &use : views.pop_back_val().getUses()) {
+      Operation *user = body->findAncestorOpInBlock(*use.getOwner());
+      auto isOverwritten = [&](const Overwrite &overwrite) {
+        return overwrite.operand == use.getOperandNumber();
+      };
+      if (isa<ReshapeOp>(user))
+        views.push_back(user->getResult(0));
+      else if (user == step
+                   ? llvm::none_of(overwrites, isOverwritten)
+                   : !isa<ReturnOp>(user) && step->isBeforeInBlock(user))
+        return true;
+    }
+  }
+  return false;
+}
+
 /// Returns after how many trips the carries of at least `minBytes` are in their
 /// own buffers again, or 0 if that takes too many.
 static int64_t findPeriod(WhileOp loop, int64_t minBytes) {
@@ -58,7 +97,13 @@ static int64_t findPeriod(WhileOp loop, int64_t minBytes) {
     if (period > kMaxPeriod)
       return 0;
   }
-  return period;
+  auto needsTwoBuffers = [&](BlockArgument carry) {
+    return getByteSize(carry) >= minBytes && outlivesSuccessor(carry);
+  };
+  return period == 1 &&
+                 llvm::any_of(loop.getBody().getArguments(), needsTwoBuffers)
+             ? 2
+             : period;
 }
 
 /// Returns why the body of `loop` is not to be repeated, or nothing.

@@ -146,6 +146,8 @@ def UnrollRotationsPass : Pass<"hlogpu-unroll-rotations"> {
     carry to another, as in `previous, current = current, next`, must copy it.
     The pass unrolls a counted loop, up to four times, until each value ends in
     the buffer where it started. Leftover iterations are peeled before the loop.
+    After fusion, it also unrolls twice where a kernel cannot overwrite the carry
+    that it reads, as in a stencil, so that two buffers take turns.
 
     ```mlir
     %r:2 = hlogpu.while (%a, %b) trips 100 ... {
