@@ -31,11 +31,26 @@ static int64_t getWidestVector(FusionOp fusion, const ReductionView &view) {
   return vector;
 }
 
+/// Returns how many rows a thread loads before it combines any.
+static int64_t chooseUnroll(FusionOp fusion, const ReductionView &view,
+                            int64_t vector) {
+  // More loaded bytes than this would crowd the rest out of the registers.
+  constexpr double maxBytes = 512;
+  double bytes = 0;
+  for (Value input : fusion.getInputs())
+    bytes += double(getByteSize(input)) * vector /
+             std::max<int64_t>(view.getNumInputs(), 1);
+  int64_t unroll = vector > 4 ? 2 : 4;
+  while (unroll > 1 && unroll * bytes > maxBytes)
+    unroll /= 2;
+  return unroll;
+}
+
 static TilingAttr tileColumns(FusionOp fusion, const ReductionView &view,
                               int64_t vector, const Chip &chip) {
+  int64_t unroll = chooseUnroll(fusion, view, vector);
   // A warp spans a row, unless narrower groups are needed to fill the chip.
   // Those still use whole sectors.
-  int64_t unroll = vector > 4 ? 2 : 4;
   int64_t width = std::min(roundUpToPowerOfTwo(view.inner / vector), kWarpSize);
   int64_t columns = view.getNumResults() / vector;
   while (width * vector > 8 && width > 2 &&
