@@ -312,7 +312,7 @@ SmallVector<Value> ScatterLowering::lower() {
   PlainScatter elements = windows.cutIntoElements();
   if (SplatElementsAttr term = getRepeatedTerm(op);
       term && options.method == ScatterMethod::Fastest &&
-      elements.order != Order::Unique && isDense(elements) &&
+      elements.order == Order::Any && usesOfKeys == 1 && isDense(elements) &&
       elements.getNumUpdates() > kMaxOrderedUpdates) {
     method = "counting them";
     return {windows.joinElements(buildCounted(elements, term))};
