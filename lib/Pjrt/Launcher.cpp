@@ -10,6 +10,7 @@
 #include "HloGpu/Runtime/Executor.h"
 
 #include <algorithm>
+#include <set>
 
 namespace mlir::hlogpu::pjrt {
 
@@ -32,8 +33,12 @@ DescribedProgram::DescribedProgram(Program program, Frontend &frontend)
     bytes.results += shape.bytes;
     bytes.aliased += holder ? shape.bytes : 0;
   }
-  for (const runtime::Kernel &kernel : executable->kernels)
-    bytes.code += (kernel.cubin.empty() ? kernel.ptx : kernel.cubin).size();
+  std::set<const std::string *> counted;
+  for (const runtime::Kernel &kernel : executable->kernels) {
+    const std::string &code = kernel.cubin ? *kernel.cubin : kernel.ptx;
+    if (counted.insert(&code).second)
+      bytes.code += code.size();
+  }
   for (const std::vector<std::byte> &constant : executable->constants)
     bytes.code += constant.size();
   bytes.temporaries = executable->arenaBytes + executable->workspaceBytes;
@@ -46,15 +51,19 @@ DescribedProgram::DescribedProgram(Program program, Frontend &frontend)
 }
 
 Result<Properties> ProgramHandle::getCosts() {
-  // The front end may wait for a lock that another caller of this has.
-  HLOGPU_TRY_VALUE(found, program->frontend.analyze(*program));
-  std::lock_guard lock(mutex);
-  if (costs.empty())
-    for (const auto &[name, cost] : costs = std::move(found))
-      properties.push_back({{sizeof(NamedValue)},
-                            name,
-                            NamedValue::Kind::Float,
-                            {.number = cost}});
+  std::unique_lock lock(mutex);
+  if (!costs) {
+    // The front end may wait for a lock that another caller of this has.
+    lock.unlock();
+    HLOGPU_TRY_VALUE(found, program->frontend.analyze(*program));
+    lock.lock();
+    if (!costs)
+      for (const auto &[name, cost] : costs.emplace(std::move(found)))
+        properties.push_back({{sizeof(NamedValue)},
+                              name,
+                              NamedValue::Kind::Float,
+                              {.number = cost}});
+  }
   return Properties{properties.size(), properties.data()};
 }
 

@@ -36,7 +36,7 @@ struct ProgramHandle {
 
   std::shared_ptr<const DescribedProgram> program;
   std::mutex mutex;
-  std::map<std::string, float> costs;
+  std::optional<std::map<std::string, float>> costs;
   std::vector<NamedValue> properties;
 };
 

@@ -9,6 +9,8 @@ add_hlogpu_library(HloGpuRuntime
   Cuda/Convolutions.cpp
   Cuda/CudaDevice.cpp
   Cuda/DirectConvolution.cpp
+  Cuda/DirectMatmul.cpp
+  Cuda/DirectWriter.cpp
   Cuda/DnnPlan.cpp
   Cuda/Fft.cpp
   Cuda/Graph.cpp

@@ -141,13 +141,15 @@ public:
 
   void write(const std::vector<Kernel> &kernels) {
     write<uint64_t>(kernels.size());
-    std::unordered_map<std::string_view, uint64_t> owners;
+    std::unordered_map<const std::string *, uint64_t> owners;
     for (uint64_t i = 0; i < kernels.size(); ++i) {
       const Kernel &kernel = kernels[i];
       write(kernel.name);
-      uint64_t owner = owners.try_emplace(kernel.cubin, i).first->second;
-      if (owner == i || kernel.cubin.empty())
-        write(kernel.cubin);
+      uint64_t owner = owners.try_emplace(kernel.cubin.get(), i).first->second;
+      if (!kernel.cubin)
+        write<uint64_t>(0);
+      else if (owner == i)
+        write(*kernel.cubin);
       else
         write(sharedCubin | owner);
       writeFields(getLaterFields(kernel));
@@ -213,8 +215,8 @@ public:
       if (version > 3 && size >= sharedCubin &&
           size - sharedCubin < kernels.size())
         kernel.cubin = kernels[size - sharedCubin].cubin;
-      else
-        kernel.cubin = take(size);
+      else if (size > 0)
+        kernel.cubin = std::make_shared<std::string>(take(size));
       if (version > 1)
         readFields(getLaterFields(kernel));
       else

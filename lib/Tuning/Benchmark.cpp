@@ -96,9 +96,8 @@ Status Benchmark::open(std::string_view chip) {
   if (found == gpus.end())
     return Status::error("the program is compiled for ", chip, ", but ",
                          gpus.front().name, " is ", gpus.front().chip);
-  HLOGPU_TRY_VALUE(
-      devices, createCudaDevices(
-                   {.firstGpu = static_cast<uint32_t>(found - gpus.begin())}));
+  HLOGPU_TRY_VALUE(devices, createCudaDevices({.gpus = {static_cast<uint32_t>(
+                                                   found - gpus.begin())}}));
   gpu = std::move(devices.front());
   return {};
 }

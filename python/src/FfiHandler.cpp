@@ -51,7 +51,7 @@ public:
       return {};
     HLOGPU_TRY_VALUE(devices,
                      platform == Platform::Cuda
-                         ? createCudaDevices({.firstGpu = ordinal})
+                         ? createCudaDevices({.gpus = {ordinal}})
                          : createHostDevices(1, {.foreignMemory = true}));
     device = std::move(devices.front());
     HLOGPU_TRY_VALUE(loaded,

@@ -8,6 +8,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Bytes.h"
 #include "Compiler.h"
 #include "DlPack.h"
 #include "FfiHandler.h"
@@ -17,6 +18,7 @@
 #include "Pjrt.h"
 
 #include <future>
+#include <map>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/shared_ptr.h>
@@ -27,14 +29,6 @@ namespace nb = nanobind;
 using namespace nb::literals;
 using namespace mlir::hlogpu::python;
 using namespace mlir::hlogpu::runtime;
-
-static std::string_view view(const nb::bytes &bytes) {
-  return {bytes.c_str(), bytes.size()};
-}
-
-static nb::bytes toBytes(std::string_view bytes) {
-  return nb::bytes(bytes.data(), bytes.size());
-}
 
 /// A name or a message may come from a program that is no valid UTF-8.
 static nb::object toText(std::string_view text) {
@@ -144,8 +138,14 @@ static void defineExecutable(nb::module_ &module) {
                    })
       .def_prop_ro("cubins", [](const Executable &self) {
         nb::dict cubins;
-        for (const Kernel &kernel : self.kernels)
-          cubins[kernel.name.c_str()] = toBytes(kernel.cubin);
+        std::map<const std::string *, nb::bytes> copies = {
+            {nullptr, toBytes("")}};
+        for (const Kernel &kernel : self.kernels) {
+          auto [copy, isNew] = copies.try_emplace(kernel.cubin.get());
+          if (isNew)
+            copy->second = toBytes(*kernel.cubin);
+          cubins[kernel.name.c_str()] = copy->second;
+        }
         return cubins;
       });
 }

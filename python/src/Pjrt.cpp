@@ -6,6 +6,7 @@
 
 #include "Pjrt.h"
 
+#include "Bytes.h"
 #include "HloGpu/Pjrt/Plugin.h"
 
 #include <nanobind/stl/map.h>
@@ -14,16 +15,12 @@
 
 namespace nb = nanobind;
 using namespace mlir::hlogpu;
+using namespace mlir::hlogpu::python;
 using namespace mlir::hlogpu::runtime;
 using pjrt::Program;
 
-static nb::bytes toBytes(std::string_view bytes) {
-  return nb::bytes(bytes.data(), bytes.size());
-}
-
 static std::string toString(nb::handle object) {
-  auto bytes = nb::cast<nb::bytes>(object);
-  return {bytes.c_str(), bytes.size()};
+  return std::string(view(nb::cast<nb::bytes>(object)));
 }
 
 /// Takes a `_pjrt.Program`.

@@ -95,6 +95,12 @@ int setAttribute(const char *name, Handle handle, int attribute,
   });
 }
 
+[[noreturn]] void refuseProduct() {
+  require(Machine::get().settings.takesUnsupportedProducts,
+          "the library has no such product");
+  throw Refusal{notSupported};
+}
+
 /// The descriptors of
 /// `d = activation(alpha * scale * op(a) * op(b) + beta * c + bias)`.
 struct Problem {
@@ -128,7 +134,7 @@ struct Problem {
     for (const Layout *layout : {&a, &b, &c})
       require((*layout)[BatchCount] == d[BatchCount], "the batches differ");
     if (d[BatchCount] > 65535)
-      throw Refusal{notSupported};
+      refuseProduct();
   }
 
   void checkTypes() const {
@@ -145,7 +151,7 @@ struct Problem {
             {product.computeType, product.scaleType, operandType, type}) ||
         (a.matrix.type != b.matrix.type && !hasFloat8()) ||
         c.matrix.type != type)
-      throw Refusal{notSupported};
+      refuseProduct();
     require(!product[ScaleA] || (hasFloat8() && product[ScaleA] % 16 == 0),
             "a scale needs 8-bit floats, and 16 bytes of alignment");
   }
@@ -159,7 +165,7 @@ struct Problem {
     int type = d.matrix.type;
     if (product[Epilogue] != NoEpilogue &&
         (a.matrix.type == S8 || type == ComplexF32 || type == ComplexF64))
-      throw Refusal{notSupported};
+      refuseProduct();
     require(!product.hasBias() || !hasFloat8() || type != RealF32,
             "the library would read this bias as bf16");
   }
@@ -178,7 +184,7 @@ struct Problem {
         fits &= count * width % getByteAlignment() == 0;
     }
     if (!fits)
-      throw Refusal{notSupported};
+      refuseProduct();
   }
 
   /// Returns what the call does beside the product, for the trace.
@@ -302,7 +308,9 @@ int cublasLtMatmulAlgoGetHeuristic(Handle library, Handle product, Handle a,
     Problem problem(library, product, a, b, c, d);
     require(numWanted >= 1, "no algorithm is asked for");
     const Preference &limits = get<Preference>(preference);
-    *numFound = std::min(numWanted, numAlgorithms);
+    *numFound = Machine::get().settings.hasNoPlans
+                    ? 0
+                    : std::min(numWanted, numAlgorithms);
     for (int rank = 0; rank < *numFound; ++rank) {
       Heuristic &result = results[rank] = {};
       for (int i = 0; i < 4; ++i)

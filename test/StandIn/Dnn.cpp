@@ -227,7 +227,7 @@ Sizes query(const Descriptor &descriptor, int name, std::span<Handle> outputs) {
   };
   if (descriptor.kind == Heuristic && name == 202) {
     bool hasEngines = Problem(descriptor.follow(201)).hasEngines() &&
-                      !Machine::get().settings.hasNoConvolutionPlans;
+                      !Machine::get().settings.hasNoPlans;
     Sizes configs(hasEngines ? NumEngines : 0);
     for (size_t i = 0; i < std::min(configs.size(), outputs.size()); ++i)
       fill(i, Config, i, descriptor[201]);

@@ -44,7 +44,7 @@ struct Process {
                  machine.settings.takesLargeArguments);
     readVariable("STAND_IN_FAST", machine.settings.fastCall);
     readVariable("STAND_IN_WRONG", machine.settings.wrongCall);
-    readVariable("STAND_IN_NO_PLANS", machine.settings.hasNoConvolutionPlans);
+    readVariable("STAND_IN_NO_PLANS", machine.settings.hasNoPlans);
     readVariable("STAND_IN_FAULT", machine.settings.faultingKernel);
     readVariable("STAND_IN_CRASH", machine.settings.crashingKernel);
   }

@@ -55,8 +55,11 @@ struct Settings {
   /// STAND_IN_WRONG: a launch or a product spoils its result if its call's
   /// trace holds this.
   std::string wrongCall;
-  /// STAND_IN_NO_PLANS: whether cuDNN proposes no engine.
-  bool hasNoConvolutionPlans = false;
+  /// STAND_IN_NO_PLANS: whether cuDNN and cuBLASLt propose no algorithm.
+  bool hasNoPlans = false;
+  /// Whether it is no violation to ask for a product that cuBLASLt lacks. A
+  /// slow kernel would run it, so the compiler must make none.
+  bool takesUnsupportedProducts = false;
   /// STAND_IN_FAULT: a kernel whose name holds this makes an illegal access, so
   /// that all later calls of the process fail.
   std::string faultingKernel;

@@ -33,8 +33,8 @@ def get_check_command(case: Job, runs: int) -> list[object]:
 
 
 def require_success(reply: Reply) -> Reply:
-    """The runtime gets by without a graph, but that is a finding, and its times would mislead."""
-    if warning := re.search(r"cannot record a graph.*", reply.output):
+    """The runtime gets by without a graph or cuBLASLt, but that is a finding, and it is slow."""
+    if warning := re.search(r"(cannot record a graph|cuBLASLt has no algorithm).*", reply.output):
         raise Failed(f"{shorten(reply.output)}\n{warning[0]}")
     if reply.status:
         raise Failed(shorten(reply.output))

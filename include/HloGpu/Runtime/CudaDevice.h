@@ -72,9 +72,8 @@ struct CudaOptions {
   const CustomCallRegistry *customCalls = nullptr;
   /// If set, this process drives one of the devices, and not all of them.
   std::optional<CudaProcess> process;
-  /// Without `process`, the devices are the GPUs from this number on.
-  uint32_t firstGpu = 0;
-  /// If not empty, the GPU of each of the devices, in place of those.
+  /// The GPU of each device that this process drives. If empty, a device has
+  /// the GPU of its rank, or with `process` that of its local rank.
   std::vector<uint32_t> gpus;
 };
 

@@ -10,13 +10,16 @@
 #include "HloGpu/Runtime/Status.h"
 #include "HloGpu/Runtime/Steps.h"
 
+#include <memory>
+
 namespace mlir::hlogpu::runtime {
 
 /// One compiled kernel, for both kinds of device.
 struct Kernel {
   std::string name;
-  /// For the CUDA device. Empty if only the host device was compiled for.
-  std::string cubin;
+  /// For the CUDA device. Kernels that were assembled together share it. Null
+  /// if only the host device was compiled for.
+  std::shared_ptr<const std::string> cubin;
   /// For the host device: the text that the cubin was assembled from.
   std::string ptx;
   /// Stands in for the PTX after a compile without a CUDA Toolkit, and in files

@@ -104,7 +104,7 @@ private:
         driver->pointerGetAttribute(&gpu, cuda::Driver::pointerDevice, *address)
             .within("a buffer is not in a GPU's memory"));
     if (!gpus.contains(gpu)) {
-      HLOGPU_TRY_VALUE(devices, createCudaDevices({.firstGpu = uint32_t(gpu)}));
+      HLOGPU_TRY_VALUE(devices, createCudaDevices({.gpus = {uint32_t(gpu)}}));
       gpus.emplace(gpu, std::move(devices.front()));
     }
     return &gpus.at(gpu);

@@ -7,7 +7,6 @@
 #include "Convolutions.h"
 
 #include "DirectConvolution.h"
-#include "Kernels.h"
 
 #include <cstdio>
 
@@ -42,12 +41,9 @@ Convolutions::choose(const ConvolutionCall &step) const {
                step.getInputType().str().c_str(),
                step.getFilterType().str().c_str(),
                plan.status().message().c_str());
-  const Driver &driver = context.driver;
   Method method;
-  HLOGPU_TRY(method.module.create(driver.moduleLoadData, driver.moduleUnload,
-                                  DirectConvolution::getPtx(step).c_str()));
-  HLOGPU_TRY(driver.moduleGetFunction(&method.kernel, method.module.get(),
-                                      DirectConvolution::name));
+  HLOGPU_TRY(method.kernel.load(context, DirectConvolution::getPtx(step),
+                                DirectConvolution::name));
   return method;
 }
 
@@ -81,10 +77,8 @@ Status Convolutions::run(const ConvolutionCall &step,
   std::vector<DeviceAddress> addresses;
   for (const Buffer &buffer : DirectConvolution::getParameters(step))
     addresses.push_back(bindings.resolve(buffer));
-  return launchKernel(context, method.kernel,
-                      DirectConvolution::getBlocks(step),
-                      DirectConvolution::threads, /*sharedBytes=*/0,
-                      std::as_bytes(std::span(addresses)));
+  return method.kernel.launch(context, DirectConvolution::getBlocks(step),
+                              addresses);
 }
 
 } // namespace mlir::hlogpu::runtime::cuda

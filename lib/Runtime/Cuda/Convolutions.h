@@ -9,6 +9,7 @@
 
 #include "Context.h"
 #include "DnnPlan.h"
+#include "Kernels.h"
 
 namespace mlir::hlogpu::runtime::cuda {
 
@@ -27,8 +28,7 @@ private:
   /// The library's plan, or else our kernel.
   struct Method {
     std::optional<DnnPlan> plan;
-    Owned module;
-    Handle kernel = nullptr;
+    DirectKernel kernel;
   };
   /// Everything that a method depends on.
   using Key = std::vector<int64_t>;

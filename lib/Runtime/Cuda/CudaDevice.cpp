@@ -275,6 +275,29 @@ private:
   Owned handover;
 };
 
+/// Returns the GPU of each device that this process drives.
+Result<std::vector<uint32_t>> chooseGpus(const CudaOptions &options,
+                                         uint32_t numGpus) {
+  uint32_t count = options.process ? 1 : options.numDevices;
+  if (count > numGpus)
+    return Status::error("the program needs ", count,
+                         " GPUs, but this machine has ", numGpus);
+  std::vector<uint32_t> gpus = options.gpus;
+  if (gpus.empty())
+    // A launcher may show each process only its own GPU.
+    for (uint32_t i = 0; i < count; ++i)
+      gpus.push_back(options.process ? options.process->localRank % numGpus
+                                     : i);
+  if (gpus.size() != count)
+    return Status::error(gpus.size(), " GPUs are given for ", count,
+                         " devices");
+  for (uint32_t gpu : gpus)
+    if (gpu >= numGpus)
+      return Status::error("there is no GPU ", gpu, ": this machine has ",
+                           numGpus);
+  return gpus;
+}
+
 } // namespace
 } // namespace cuda
 
@@ -282,24 +305,16 @@ Result<std::vector<std::unique_ptr<Device>>>
 createCudaDevices(const CudaOptions &options) {
   HLOGPU_TRY_VALUE(graphMode, cuda::readGraphMode());
   HLOGPU_TRY_VALUE(machine, cuda::System::open());
+  HLOGPU_TRY_VALUE(gpus, cuda::chooseGpus(options, machine.numGpus));
   const std::optional<CudaProcess> &process = options.process;
-  uint64_t numNeeded = uint64_t{options.firstGpu} + options.numDevices;
-  if (!process && numNeeded > machine.numGpus)
-    return Status::error("the program needs ", numNeeded,
-                         " GPUs, but this machine has ", machine.numGpus);
-
   auto team = std::make_shared<cuda::NcclTeam>(process);
   std::vector<std::unique_ptr<Device>> devices;
-  for (uint32_t i = 0; i < (process ? 1 : options.numDevices); ++i) {
-    // A launcher may show each process only its own GPU.
-    uint32_t ordinal = process ? process->localRank % machine.numGpus
-                       : options.gpus.empty() ? options.firstGpu + i
-                                              : options.gpus[i];
+  for (uint32_t ordinal : gpus) {
     HLOGPU_TRY_VALUE(properties,
                      cuda::GpuProperties::query(*machine.driver, ordinal));
+    uint32_t rank = process ? process->rank : devices.size();
     auto gpu = std::make_unique<cuda::Gpu>(machine.driver, properties, team,
-                                           process ? process->rank : i, options,
-                                           graphMode);
+                                           rank, options, graphMode);
     HLOGPU_TRY(gpu->initialize());
     devices.push_back(std::move(gpu));
   }

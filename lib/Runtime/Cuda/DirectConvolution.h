@@ -7,18 +7,16 @@
 #ifndef HLOGPU_LIB_RUNTIME_CUDA_DIRECTCONVOLUTION_H
 #define HLOGPU_LIB_RUNTIME_CUDA_DIRECTCONVOLUTION_H
 
+#include "DirectWriter.h"
 #include "HloGpu/Runtime/LibraryCalls.h"
 
 #include <array>
 
 namespace mlir::hlogpu::runtime::cuda {
 
-/// A kernel in which each thread sums one element of a convolution's result. It
-/// is slow, and runs the calls that cuDNN has no plan for. The driver compiles
-/// it.
+/// The kernel for the convolutions that cuDNN has no plan for.
 struct DirectConvolution {
   static constexpr const char *name = "direct_convolution";
-  static constexpr uint32_t threads = 256;
 
   static std::string getPtx(const ConvolutionCall &call);
   static uint64_t getBlocks(const ConvolutionCall &call);

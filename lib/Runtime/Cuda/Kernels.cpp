@@ -6,6 +6,8 @@
 
 #include "Kernels.h"
 
+#include "DirectWriter.h"
+
 #include <unordered_map>
 
 namespace mlir::hlogpu::runtime::cuda {
@@ -23,20 +25,20 @@ public:
   }
 
   /// The module of each cubin, which several kernels may share.
-  using Loaded = std::unordered_map<std::string_view, Handle>;
+  using Loaded = std::unordered_map<const std::string *, Handle>;
 
   Status add(const Kernel &kernel, uint32_t dynamicSharedBytes,
              Loaded &loaded) {
-    if (kernel.cubin.empty())
+    if (!kernel.cubin)
       return Status::error("it was compiled for the host device only");
     uint64_t sharedBytes = uint64_t{kernel.sharedBytes} + dynamicSharedBytes;
     if (sharedBytes > static_cast<uint64_t>(context.gpu.maxSharedBytes))
       return Status::error("it needs ", sharedBytes,
                            " bytes of shared memory, but ", context.gpu.name,
                            " has ", context.gpu.maxSharedBytes, " a block");
-    Handle &module = loaded[kernel.cubin];
+    Handle &module = loaded[kernel.cubin.get()];
     if (!module) {
-      HLOGPU_TRY_VALUE(fresh, loadModule(kernel.cubin));
+      HLOGPU_TRY_VALUE(fresh, loadModule(*kernel.cubin));
       module = fresh;
     }
     Handle &function = functions.emplace_back();
@@ -90,6 +92,20 @@ Status launchKernel(const Context &context, Handle function, uint32_t blocks,
   return context.driver.launchKernel(function, blocks, 1, 1, threads, 1, 1,
                                      sharedBytes, context.getStream(), nullptr,
                                      size ? extra : nullptr);
+}
+
+Status DirectKernel::load(const Context &context, const std::string &ptx,
+                          const char *name) {
+  const Driver &driver = context.driver;
+  HLOGPU_TRY(
+      module.create(driver.moduleLoadData, driver.moduleUnload, ptx.c_str()));
+  return driver.moduleGetFunction(&function, module.get(), name);
+}
+
+Status DirectKernel::launch(const Context &context, uint32_t blocks,
+                            std::span<const DeviceAddress> arrays) const {
+  return launchKernel(context, function, blocks, DirectWriter::threads,
+                      /*sharedBytes=*/0, std::as_bytes(arrays));
 }
 
 Result<std::unique_ptr<LoadedKernels>>

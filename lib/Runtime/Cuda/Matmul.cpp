@@ -12,10 +12,12 @@
 
 #include "Matmul.h"
 
+#include "DirectMatmul.h"
 #include "Scalars.h"
 
 #include <algorithm>
 #include <bit>
+#include <cstdio>
 
 namespace mlir::hlogpu::runtime::cuda {
 namespace {
@@ -47,7 +49,7 @@ std::optional<int> getDataType(ElementType type) {
 /// Returns the type in which products accumulate, which `alpha` and `beta`
 /// have.
 ElementType getScaleType(const MatmulCall &step) {
-  return getByteWidth(step.resultType) < 4 ? ElementType::F32 : step.resultType;
+  return DirectWriter::getSumType(step.resultType);
 }
 
 int getComputeType(const MatmulCall &step) {
@@ -162,18 +164,34 @@ Status Matmuls::chooseAlgorithm(Plan &plan, const Operands &operands,
 
   std::vector<BlasLt::Heuristic> found(rank < maxAlgorithms ? rank + 1 : 1);
   int numFound = 0;
-  HLOGPU_TRY(api->getHeuristic(handle.get(), plan.product.get(), plan.a.get(),
-                               plan.b.get(), plan.d.get(), plan.d.get(),
-                               preference.get(), found.size(), found.data(),
-                               &numFound));
+  int code = api->getHeuristic.getCode(handle.get(), plan.product.get(),
+                                       plan.a.get(), plan.b.get(), plan.d.get(),
+                                       plan.d.get(), preference.get(),
+                                       found.size(), found.data(), &numFound);
+  if (code == BlasLt::notSupported)
+    return {};
+  HLOGPU_TRY(api->getHeuristic.check(code));
   found.resize(numFound);
   std::erase_if(found, [](const BlasLt::Heuristic &heuristic) {
     return heuristic.state != 0;
   });
-  if (found.empty())
-    return Status::error("cuBLASLt has no algorithm for this product");
-  plan.heuristic = found[rank < found.size() ? rank : 0];
+  if (!found.empty())
+    plan.heuristic = found[rank < found.size() ? rank : 0];
   return {};
+}
+
+Status Matmuls::fallBack(Plan &plan, const MatmulCall &step) const {
+  Status lack = Status::error(
+      "cuBLASLt has no algorithm for the product of ",
+      ArrayType{step.operandType, {step.batch, step.m, step.k}}.str(), " and ",
+      ArrayType{step.getRhsType(), {step.batch, step.k, step.n}}.str(), " in ",
+      getName(step.resultType), " on ", context.gpu.name);
+  if (!DirectMatmul::supports(step))
+    return lack;
+  std::fprintf(stderr, "hlogpu: warning: %s, so a slow kernel runs it\n",
+               lack.message().c_str());
+  return plan.kernel.load(context, DirectMatmul::getPtx(step),
+                          DirectMatmul::name);
 }
 
 Status Matmuls::runBatch(const MatmulCall &step, const Operands &operands,
@@ -187,6 +205,7 @@ Status Matmuls::runBatch(const MatmulCall &step, const Operands &operands,
                               step.allowTf32,
                               static_cast<int64_t>(step.getRhsType()),
                               step.scale.has_value(),
+                              step.addend.has_value(),
                               getEpilogue(step),
                               step.algorithm,
                               static_cast<int64_t>(bindings.workspaceBytes)};
@@ -203,16 +222,23 @@ Status Matmuls::runBatch(const MatmulCall &step, const Operands &operands,
     HLOGPU_TRY(describeProduct(made, step, operands));
     HLOGPU_TRY(chooseAlgorithm(made, operands, bindings.workspaceBytes,
                                step.algorithm));
+    if (!made.heuristic)
+      HLOGPU_TRY(fallBack(made, step));
     found = plans.emplace(std::move(key), std::move(made)).first;
   }
   const Plan &plan = found->second;
+  if (!plan.heuristic)
+    return plan.kernel.launch(context, DirectMatmul::getBlocks(step),
+                              std::array{operands.b, operands.a, operands.d,
+                                         operands.bias, operands.c,
+                                         operands.scale});
   HLOGPU_TRY(setPointers(plan, step, operands));
   const void *one = getOne(getScaleType(step));
   return api->matmul(handle.get(), plan.product.get(), one,
                      toPointer(operands.a), plan.a.get(), toPointer(operands.b),
                      plan.b.get(), step.addend ? one : getZero(),
                      toPointer(operands.c), plan.d.get(), toPointer(operands.d),
-                     plan.d.get(), plan.heuristic.algorithm,
+                     plan.d.get(), plan.heuristic->algorithm,
                      toPointer(bindings.workspace), bindings.workspaceBytes,
                      context.getStream());
 }

@@ -9,6 +9,7 @@
 
 #include "Context.h"
 #include "HloGpu/Runtime/Device.h"
+#include "Kernels.h"
 
 #include <map>
 
@@ -39,6 +40,7 @@ struct BlasLt final : Api {
   static constexpr uint32_t epilogueRelu = 2, epilogueBias = 4,
                             epilogueGelu = 32;
   static constexpr uint32_t reduceInComputeType = 2;
+  static constexpr int notSupported = 15;
 
   struct Heuristic {
     uint64_t algorithm[8];
@@ -94,7 +96,9 @@ private:
   /// The descriptors and the algorithm for one kind of call.
   struct Plan {
     Owned product, a, b, d;
-    BlasLt::Heuristic heuristic;
+    /// If there is none, `kernel` runs the call.
+    std::optional<BlasLt::Heuristic> heuristic;
+    DirectKernel kernel;
   };
 
   Status runBatch(const MatmulCall &step, const Operands &operands,
@@ -107,6 +111,7 @@ private:
                         int64_t batch, int64_t rows, int64_t columns) const;
   Status chooseAlgorithm(Plan &plan, const Operands &operands,
                          uint64_t workspaceBytes, uint32_t rank) const;
+  Status fallBack(Plan &plan, const MatmulCall &step) const;
 
   const Context &context;
   std::unique_ptr<BlasLt> api;

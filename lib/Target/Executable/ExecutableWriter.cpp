@@ -62,29 +62,6 @@ static std::vector<std::byte> getBytes(DenseElementsAttr elements) {
   return bytes;
 }
 
-static runtime::Kernel getKernel(gpu::BinaryOp binary) {
-  runtime::Kernel kernel;
-  kernel.name = binary.getName().str();
-  for (auto object : binary.getObjects().getAsRange<gpu::ObjectAttr>()) {
-    if (object.getFormat() == gpu::CompilationTarget::Assembly)
-      kernel.ptx = object.getObject().str();
-    if (object.getFormat() == gpu::CompilationTarget::Offload)
-      kernel.bitcode = object.getObject().str();
-    if (object.getFormat() != gpu::CompilationTarget::Binary)
-      continue;
-    auto getCount = [&](StringRef name) -> uint32_t {
-      DictionaryAttr properties = object.getProperties();
-      auto count = properties ? properties.getAs<IntegerAttr>(name) : nullptr;
-      return count ? count.getInt() : 0;
-    };
-    kernel.cubin = object.getObject().str();
-    kernel.registers = getCount(kRegistersProperty);
-    kernel.sharedBytes = getCount(kSharedBytesProperty);
-    kernel.spillBytes = getCount(kSpillBytesProperty);
-  }
-  return kernel;
-}
-
 /// Returns the bytes that `op` touches, if that may be a part of an array.
 static std::optional<uint64_t> getTrafficBytes(Operation *op) {
   if (auto bytes = op->getAttrOfType<IntegerAttr>(kTrafficBytesAttrName))
@@ -135,6 +112,7 @@ public:
   LogicalResult writeRegion(Region &region, Steps &steps);
 
 private:
+  runtime::Kernel getKernel(gpu::BinaryOp binary);
   LogicalResult writeOp(Operation *op, Steps &steps);
   LogicalResult write(ConstantOp op, Steps &steps);
   LogicalResult write(CopyOp op, Steps &steps);
@@ -149,9 +127,36 @@ private:
   SymbolTable symbols;
   runtime::Executable &executable;
   DenseMap<Operation *, uint32_t> kernelIndices, tickets;
+  DenseMap<StringAttr, std::shared_ptr<const std::string>> cubins;
 };
 
 } // namespace
+
+runtime::Kernel StepWriter::getKernel(gpu::BinaryOp binary) {
+  runtime::Kernel kernel;
+  kernel.name = binary.getName().str();
+  for (auto object : binary.getObjects().getAsRange<gpu::ObjectAttr>()) {
+    if (object.getFormat() == gpu::CompilationTarget::Assembly)
+      kernel.ptx = object.getObject().str();
+    if (object.getFormat() == gpu::CompilationTarget::Offload)
+      kernel.bitcode = object.getObject().str();
+    if (object.getFormat() != gpu::CompilationTarget::Binary)
+      continue;
+    auto getCount = [&](StringRef name) -> uint32_t {
+      DictionaryAttr properties = object.getProperties();
+      auto count = properties ? properties.getAs<IntegerAttr>(name) : nullptr;
+      return count ? count.getInt() : 0;
+    };
+    std::shared_ptr<const std::string> &cubin = cubins[object.getObject()];
+    if (!cubin)
+      cubin = std::make_shared<std::string>(object.getObject().str());
+    kernel.cubin = cubin;
+    kernel.registers = getCount(kRegistersProperty);
+    kernel.sharedBytes = getCount(kSharedBytesProperty);
+    kernel.spillBytes = getCount(kSpillBytesProperty);
+  }
+  return kernel;
+}
 
 LogicalResult StepWriter::write(ConstantOp op, Steps &) {
   runtime::Buffer buffer = getBuffer(op.getResult());

@@ -12,6 +12,7 @@
 #include "llvm/Support/Parallel.h"
 
 #include <algorithm>
+#include <numeric>
 #include <pthread.h>
 
 using namespace mlir::hlogpu::runtime;
@@ -61,12 +62,14 @@ Runner::create(std::shared_ptr<const Executable> executable,
     HLOGPU_TRY(runner->customCalls.addLibrary(library));
 
   uint32_t count = executable->getNumDevices();
+  std::vector<uint32_t> gpus(count);
+  std::iota(gpus.begin(), gpus.end(), options.gpu.value_or(0));
   HLOGPU_TRY_VALUE(
       devices,
       options.gpu
           ? createCudaDevices({.numDevices = count,
                                .customCalls = &runner->customCalls,
-                               .firstGpu = *options.gpu})
+                               .gpus = gpus})
           : createHostDevices(count, {.check = options.check,
                                       .customCalls = &runner->customCalls}));
   runner->devices = std::move(devices);

@@ -2,7 +2,7 @@ add_hlogpu_unittest(HostDevice
   CheckTest.cpp
   CollectiveTest.cpp
   ConditionKernelTest.cpp
-  ConvolutionTest.cpp
+  DirectKernelTest.cpp
   Harness.cpp
   InstructionTest.cpp
   JobTest.cpp
@@ -19,5 +19,5 @@ add_hlogpu_unittest(HostDevice
   )
 set_source_files_properties(JobTest.cpp PROPERTIES COMPILE_DEFINITIONS
   HLOGPU_MPI_MODULE="${PROJECT_BINARY_DIR}/lib/libHloGpuMpi.so")
-set_source_files_properties(ConditionKernelTest.cpp ConvolutionTest.cpp PROPERTIES
+set_source_files_properties(ConditionKernelTest.cpp DirectKernelTest.cpp PROPERTIES
   INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/lib/Runtime")

@@ -204,6 +204,7 @@ SAME_VALUE(BlasLt::alignmentC, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES);
 SAME_VALUE(BlasLt::alignmentD, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES);
 SAME_VALUE(BlasLt::epilogueBias, CUBLASLT_EPILOGUE_BIAS);
 SAME_VALUE(BlasLt::reduceInComputeType, CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE);
+SAME_VALUE(BlasLt::notSupported, CUBLAS_STATUS_NOT_SUPPORTED);
 SAME_VALUE(offsetof(BlasLt::Heuristic, state),
            offsetof(cublasLtMatmulHeuristicResult_t, state));
 

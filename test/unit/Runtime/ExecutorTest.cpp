@@ -98,7 +98,7 @@ TEST_F(Executor, KeepsLargeArgumentBlocksOutOfGraphsUnlessAsked) {
     GraphSwitch mode(isAsked ? "large-arguments" : "on");
     stand_in::defineKernel("wide", size, [](std::span<const std::byte>) {});
     Program program;
-    program.kernels = {{"wide", "wide"}};
+    program.kernels = {{"wide", std::make_shared<std::string>("wide")}};
     program.addInitializedResult(s32({7}));
     program.add(LaunchStep{.arguments = std::vector<std::byte>(size)});
     EXPECT_EQ(run<int32_t>(program), Ints{7});
@@ -188,9 +188,9 @@ TEST_F(Executor, RunsOnTheCallersStreamsAndScratchMemory) {
   // The first device only runs the program. The others lend their streams.
   std::vector<std::unique_ptr<Device>> devices;
   for (int i = 0; i < 3; ++i)
-    devices.push_back(std::move(
-        createCudaDevices({.customCalls = &customCalls, .firstGpu = 2})
-            ->front()));
+    devices.push_back(
+        std::move(createCudaDevices({.customCalls = &customCalls, .gpus = {2}})
+                      ->front()));
   EXPECT_EQ(countCalls("cuDevicePrimaryCtxRetain 2"), 3u);
   auto &gpu = static_cast<CudaDevice &>(*devices[0]);
   auto loaded =
@@ -315,9 +315,9 @@ TEST_F(Executor, OptsInToSharedMemory) {
 
 TEST_F(Executor, SaysWhatTheMachineLacks) {
   Program program = makeCountedLoop(1);
-  program.kernels[1].cubin.clear();
+  program.kernels[1].cubin.reset();
   EXPECT_TRUE(failsWith(tryRun(program), "for the host device only"));
-  program.kernels[1].cubin = "of a later CUDA";
+  program.kernels[1].cubin = std::make_shared<std::string>("of a later CUDA");
   EXPECT_TRUE(failsWith(tryRun(program), "the driver is for CUDA 13.0, so"));
 
   program = makeCountedLoop(1);
@@ -328,8 +328,10 @@ TEST_F(Executor, SaysWhatTheMachineLacks) {
   program.replicas = 5;
   EXPECT_TRUE(
       failsWith(tryRun(program), "needs 5 GPUs, but this machine has 4"));
-  EXPECT_TRUE(failsWith(createCudaDevices({.firstGpu = UINT32_MAX}),
-                        "this machine has 4"));
+  EXPECT_TRUE(failsWith(createCudaDevices({.numDevices = 2, .gpus = {0, 4}}),
+                        "there is no GPU 4: this machine has 4"));
+  EXPECT_TRUE(failsWith(createCudaDevices({.numDevices = 3, .gpus = {0, 1}}),
+                        "2 GPUs are given for 3 devices"));
   EXPECT_EQ(*findCudaChip(), "sm_90");
   EXPECT_EQ(stand_in::getHistory().complaints.size(), 0u);
 

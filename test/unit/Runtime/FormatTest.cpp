@@ -47,8 +47,13 @@ Program makeSample() {
   Program program = makeProgramWithEveryStep(2);
   std::get<LaunchStep>(getFirst<BranchStep>(program).branches[1][0].action)
       .arguments.resize(16);
-  program.kernels[0] = {"accumulate", "accumulate", /*ptx=*/"", "bitcode",
-                        32,           128,          8};
+  program.kernels[0] = {"accumulate",
+                        program.kernels[0].cubin,
+                        /*ptx=*/"",
+                        "bitcode",
+                        32,
+                        128,
+                        8};
   program.steps.push_back(getFirst<LoopStep>(program).body[0]);
   return program;
 }
@@ -111,12 +116,14 @@ TEST(Format, KeepsTheKernelsPtx) {
 TEST(Format, StoresASharedCubinOnce) {
   Program program = makeSample();
   std::string cubin = "the code of two kernels";
-  program.kernels[1].cubin = program.kernels[2].cubin = cubin;
+  program.kernels[1].cubin = program.kernels[2].cubin =
+      std::make_shared<std::string>(cubin);
   std::string bytes = serialize(program);
   EXPECT_EQ(bytes.find(cubin), bytes.rfind(cubin));
   Result<Executable> read = deserialize(bytes);
   ASSERT_EQ(describe(read), "ok");
-  EXPECT_EQ(read->kernels[2].cubin, cubin);
+  EXPECT_EQ(*read->kernels[2].cubin, cubin);
+  EXPECT_EQ(read->kernels[2].cubin, read->kernels[1].cubin);
 
   // Only an earlier kernel can have it.
   bytes[bytes.find(std::string_view("\1\0\0\0\0\0\0\x80", 8))] = 2;

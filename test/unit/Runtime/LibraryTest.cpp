@@ -89,6 +89,7 @@ TEST_F(Library, AppliesAnActivationAfterTheBias) {
 }
 
 TEST_F(Library, MultipliesBytesOnlyInAlignedRowsAlongTheSum) {
+  mlir::hlogpu::stand_in::reset({.takesUnsupportedProducts = true});
   Program program;
   Buffer bytes = program.addConstant(f32(Floats(64)));
   program.add(
@@ -101,12 +102,16 @@ TEST_F(Library, MultipliesBytesOnlyInAlignedRowsAlongTheSum) {
                  .result = {program.addResult(ElementType::F32, 8), 0, 4},
                  .rhsType = ElementType::F8E5M2,
                  .scale = program.addConstant(f32({2}))});
-  EXPECT_EQ(describe(tryRun(program)), "ok");
+  auto countSlowKernels = [&] {
+    EXPECT_EQ(describe(tryRun(program)), "ok");
+    return countCalls("cuLaunchKernel direct_matmul");
+  };
+  EXPECT_EQ(countSlowKernels(), 0u);
   getProduct(program).lhs.leadingStride = 20;
-  EXPECT_TRUE(failsWith(tryRun(program), "CUBLAS_STATUS_NOT_SUPPORTED"));
+  EXPECT_EQ(countSlowKernels(), 1u);
   getProduct(program).lhs.leadingStride = 16;
   getProduct(program).rhs.columnMajor = false;
-  EXPECT_TRUE(failsWith(tryRun(program), "CUBLAS_STATUS_NOT_SUPPORTED"));
+  EXPECT_EQ(countSlowKernels(), 2u);
 }
 
 TEST_F(Library, PlansOnceForEachAlignmentAndRebindsTheBias) {
@@ -149,13 +154,15 @@ TEST_F(Library, CutsALongBatchAndBroadcastsAnOperand) {
 }
 
 TEST_F(Library, NamesAProductThatItLacks) {
+  mlir::hlogpu::stand_in::reset({.takesUnsupportedProducts = true});
   Program program = makeProduct(false, false);
   getProduct(program).operandType = ElementType::BF16;
   EXPECT_EQ(describe(tryRun(program)), "ok");
-  getProduct(program).resultType = ElementType::F16;
-  EXPECT_TRUE(failsWith(tryRun(program), "CUBLAS_STATUS_NOT_SUPPORTED"));
+  getProduct(program).resultType = ElementType::S32;
+  EXPECT_TRUE(failsWith(tryRun(program),
+                        "cuBLASLt has no algorithm for the product of bf16["));
   getProduct(program).operandType = ElementType::U32;
-  EXPECT_TRUE(failsWith(tryRun(program), "has no product from u32 to f16"));
+  EXPECT_TRUE(failsWith(tryRun(program), "has no product from u32 to s32"));
 }
 
 /// Returns `op(a) * x` or `x * op(a)`, as the step defines them.

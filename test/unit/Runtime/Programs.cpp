@@ -14,7 +14,7 @@ Program::Program() {
   name = "test";
   chip = "sm_90";
   for (const char *kernel : {"accumulate", "isBelowTen", "accumulateIndirect"})
-    kernels.push_back({kernel, kernel});
+    kernels.push_back({kernel, std::make_shared<std::string>(kernel)});
 }
 
 Buffer Program::addParameter(Array input, bool isDonated) {
