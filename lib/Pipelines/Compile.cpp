@@ -10,6 +10,7 @@
 #include "HloGpu/Dialect/Program.h"
 #include "HloGpu/Kernels/CostModel.h"
 #include "HloGpu/Kernels/Overlap.h"
+#include "HloGpu/Kernels/Product/Product.h"
 #include "HloGpu/Pipelines/Pipelines.h"
 #include "HloGpu/Runtime/File.h"
 #include "HloGpu/Target/ExecutableWriter.h"
@@ -148,9 +149,8 @@ static LogicalResult checkBinaries(ModuleOp module, const Chip &wanted,
       hasCubin = true;
       auto target = dyn_cast<NVVM::NVVMTargetAttr>(object.getTarget());
       StringRef chip = target ? target.getChip() : "another GPU";
-      // Kernels with `wgmma` are for sm_90a.
       if (options.runPtxas && chip != wanted.name &&
-          !(chip == "sm_90a" && wanted.name == "sm_90"))
+          chip != getWarpGroupVariant(wanted).name)
         return emitError(binary.getLoc(), "the kernel is compiled for ")
                << chip << ", not for " << wanted.name;
     }

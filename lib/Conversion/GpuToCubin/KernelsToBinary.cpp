@@ -9,6 +9,7 @@
 #include "HloGpu/Dialect/HloGpuOps.h"
 #include "HloGpu/Dialect/KernelBinary.h"
 #include "HloGpu/Dialect/Origin.h"
+#include "HloGpu/Kernels/Product/Product.h"
 #include "PrintToFile.h"
 #include "PtxCompiler.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -109,16 +110,14 @@ private:
 
 static bool hasFailed(const Job *job) { return !job->failure.empty(); }
 
-/// Returns the variant of `chip` that `module` needs. That for `wgmma` runs on
-/// the same GPUs, since 9.0 is the only capability of its generation.
+/// Returns the variant of `chip` that `module` needs.
 static Chip getVariant(gpu::GPUModuleOp module, const Chip &chip) {
   auto findWgmma = [](LLVM::InlineAsmOp op) {
     return op.getAsmString().starts_with("wgmma") ? WalkResult::interrupt()
                                                   : WalkResult::advance();
   };
-  return chip.name == "sm_90" && module.walk(findWgmma).wasInterrupted()
-             ? *Chip::find("sm_90a")
-             : chip;
+  return module.walk(findWgmma).wasInterrupted() ? getWarpGroupVariant(chip)
+                                                 : chip;
 }
 
 /// Gives the locations in `function` the scopes that make them debug lines.
@@ -225,7 +224,7 @@ void KernelsToBinary::assemble(ArrayRef<Job *> batch,
       if (llvm::Error error = assembleOnce(job, tools))
         return error;
     }
-    return dump(*job, ".cubin", job->cubin.bytes);
+    return dump(*job, ".cubin", *job->cubin.bytes);
   };
   for (Job *job : batch)
     job->failure = llvm::toString(finish(job));
@@ -301,7 +300,7 @@ SmallVector<Attribute> KernelsToBinary::getObjects(const Job &job) {
     return builder.getNamedAttr(name, builder.getI64IntegerAttr(value));
   };
   if (format == KernelFormat::Cubin)
-    add(gpu::CompilationTarget::Binary, job.cubin.bytes,
+    add(gpu::CompilationTarget::Binary, *job.cubin.bytes,
         builder.getDictionaryAttr(
             {count(kRegistersProperty, job.cubin.registers),
              count(kSharedBytesProperty, job.cubin.sharedBytes),

@@ -121,8 +121,8 @@ llvm::Expected<std::vector<Cubin>> hlogpu::runPtxas(StringRef ptxas,
     return createStringError(ptxas + " failed with status " + Twine(status) +
                              ": " + getFirstLines(log));
 
-  std::string bytes = output.read();
-  if (!isWholeCubin(bytes))
+  auto bytes = std::make_shared<std::string>(output.read());
+  if (!isWholeCubin(*bytes))
     return createStringError(ptxas + " wrote no cubin" +
                              (log.empty() ? "" : ": ") + getFirstLines(log));
   std::vector<Cubin> cubins;

@@ -14,8 +14,8 @@ namespace mlir::hlogpu {
 
 /// What `ptxas` made of a kernel.
 struct Cubin {
-  /// These hold the other kernels of its batch too.
-  std::string bytes;
+  /// Shared with the other kernels of its batch, which it holds too.
+  std::shared_ptr<const std::string> bytes;
   int64_t registers = 0, sharedBytes = 0;
   /// The bytes of spill stores plus those of spill loads.
   int64_t spillBytes = 0;

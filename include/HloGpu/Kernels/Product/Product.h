@@ -30,10 +30,15 @@ inline constexpr int64_t kPanelBytes = 128;
 /// The trips for which shared memory holds the plan's `termValues`.
 inline constexpr int64_t kTableStages = 4;
 
-/// Returns whether `chip` has `wgmma`. Only the kernels that use it are
-/// compiled for sm_90a.
+/// Returns whether `chip` has `wgmma`.
 inline bool hasWarpGroupProducts(const Chip &chip) {
   return chip.capability == 90;
+}
+
+/// Returns the variant of `chip` for a kernel that uses `wgmma`. It runs on the
+/// same GPUs, since 9.0 is the only capability of its generation.
+inline Chip getWarpGroupVariant(const Chip &chip) {
+  return hasWarpGroupProducts(chip) ? *Chip::find("sm_90a") : chip;
 }
 
 /// A tiling's sizes, in elements.
