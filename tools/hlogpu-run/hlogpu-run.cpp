@@ -83,9 +83,9 @@ struct Flags {
 };
 
 /// One run of the tool. Failures are reported as diagnostics.
-class Runner {
+class Invocation {
 public:
-  Runner(const Flags &flags, MLIRContext *context)
+  Invocation(const Flags &flags, MLIRContext *context)
       : flags(flags), loc(UnknownLoc::get(context)),
         printer("hlogpu-run", sourceMgr, context) {}
 
@@ -121,7 +121,7 @@ private:
 
 } // namespace
 
-Status Runner::chooseDevice() {
+Status Invocation::chooseDevice() {
   if (flags.check || flags.profiles()) {
     if (device != DeviceKind::Auto && device != DeviceKind::Host)
       return Status::error(flags.check ? "--check" : "--profile",
@@ -141,7 +141,7 @@ Status Runner::chooseDevice() {
   return {};
 }
 
-Status Runner::setUp(const std::string &mpiModule) {
+Status Invocation::setUp(const std::string &mpiModule) {
   HLOGPU_TRY_VALUE(joined, runtime::joinJob(mpiModule));
   job = std::move(joined);
   HLOGPU_TRY(chooseDevice());
@@ -153,7 +153,7 @@ Status Runner::setUp(const std::string &mpiModule) {
   return {};
 }
 
-LogicalResult Runner::countDevices(Program &program, DeviceCounts counts) {
+LogicalResult Invocation::countDevices(Program &program, DeviceCounts counts) {
   if (failed(program.setCounts(counts, "--replicas")))
     return failure();
   uint32_t partitions = program.getNumPartitions();
@@ -167,8 +167,8 @@ LogicalResult Runner::countDevices(Program &program, DeviceCounts counts) {
   return success();
 }
 
-FailureOr<Execution> Runner::runInterpreter(Program &program,
-                                            const DeviceArrays &inputs) {
+FailureOr<Execution> Invocation::runInterpreter(Program &program,
+                                                const DeviceArrays &inputs) {
   FailureOr<DeviceArrays> results =
       interpret(program.getModule(), inputs, &customCalls);
   if (failed(results))
@@ -176,8 +176,8 @@ FailureOr<Execution> Runner::runInterpreter(Program &program,
   return Execution{std::move(*results), "the interpreter"};
 }
 
-/// Returns whether a product may be only as precise as TF32, as are those that
-/// sum 8-bit floats.
+/// Returns whether a product or a convolution may be only as precise as TF32,
+/// as are those that sum 8-bit floats.
 static bool allowsTf32(const runtime::Executable &executable) {
   auto isInexact = [](runtime::ElementType type) {
     using enum runtime::ElementType;
@@ -189,13 +189,15 @@ static bool allowsTf32(const runtime::Executable &executable) {
         const auto *call = std::get_if<runtime::MatmulCall>(&step);
         allows |= call && call->allowTf32 &&
                   isInexact(runtime::getPartType(call->operandType));
+        const auto *conv = std::get_if<runtime::ConvolutionCall>(&step);
+        allows |= conv && conv->allowTf32 && isInexact(conv->type);
         return Status();
       });
   return allows;
 }
 
-FailureOr<Execution> Runner::runCompiled(Program &program,
-                                         const DeviceArrays &inputs) {
+FailureOr<Execution> Invocation::runCompiled(Program &program,
+                                             const DeviceArrays &inputs) {
   FailureOr<Compilation> compilation = [&] {
     ProgressPrinter progress("hlogpu-run", loc.getContext());
     return program.compile(options);
@@ -227,8 +229,8 @@ FailureOr<Execution> Runner::runCompiled(Program &program,
   return std::move(*execution);
 }
 
-LogicalResult Runner::printProfile(const runtime::Profile &profile,
-                                   const runtime::Executable &executable) {
+LogicalResult Invocation::printProfile(const runtime::Profile &profile,
+                                       const runtime::Executable &executable) {
   FailureOr<Chip> chip = Chip::lookup(executable.chip, loc);
   if (failed(chip))
     return failure();
@@ -240,8 +242,8 @@ LogicalResult Runner::printProfile(const runtime::Profile &profile,
 }
 
 /// Files come last, so that a failure leaves none.
-LogicalResult Runner::deliver(Program &program, const DeviceArrays &inputs,
-                              const Execution &execution) {
+LogicalResult Invocation::deliver(Program &program, const DeviceArrays &inputs,
+                                  const Execution &execution) {
   if (flags.summarizes()) {
     llvm::outs() << "ran on " << execution.device << "\n";
     printResults(llvm::outs(), execution.results);
@@ -269,7 +271,7 @@ LogicalResult Runner::deliver(Program &program, const DeviceArrays &inputs,
                                               execution.results, reports));
 }
 
-LogicalResult Runner::run(const std::string &mpiModule) {
+LogicalResult Invocation::run(const std::string &mpiModule) {
   FailureOr<DeviceCounts> counts = flags.devices.getCounts(loc.getContext());
   if (failed(counts) || failed(check(setUp(mpiModule))))
     return failure();
@@ -316,5 +318,5 @@ int main(int argc, char **argv) {
   DialectRegistry registry;
   registerDialects(registry);
   MLIRContext context(registry);
-  return failed(Runner(flags, &context).run(findMpiModule(argv[0])));
+  return failed(Invocation(flags, &context).run(findMpiModule(argv[0])));
 }
