@@ -6,6 +6,8 @@
 
 #include "HloGpu/Analysis/Indexing/IndexSpace.h"
 
+#include "HloGpu/Dialect/Matchers.h"
+
 using namespace mlir;
 using namespace mlir::hlogpu;
 
@@ -29,14 +31,8 @@ AffineExpr IndexSpace::addVariable(Interval range) {
 
 AffineExpr IndexSpace::getRuntimeVariable(Value source, AffineExpr position,
                                           Interval range) {
-  if (auto constant = source.getDefiningOp<ConstantOp>();
-      constant && constant.getElements().isSplat()) {
-    APInt start = constant.getElements().getSplatValue<APInt>();
-    int64_t value = getElementType(source).isUnsignedInteger()
-                        ? start.getLimitedValue(kMaxElements)
-                        : start.getSExtValue();
-    return getConstant(std::max(std::min(value, range.upper), range.lower));
-  }
+  if (std::optional<int64_t> start = getSplatInteger(source))
+    return getConstant(std::max(std::min(*start, range.upper), range.lower));
   AffineExpr &variable =
       runtimeVariables[{source, position, range.lower, range.upper}];
   if (!variable)

@@ -178,3 +178,7 @@ ConstantRange IntegerBounds::compute(OpResult result, int depth) {
       })
       .Default([&](Operation *) { return any; });
 }
+
+int64_t hlogpu::clampStart(const APInt &bits, Type type, int64_t last) {
+  return isSigned(type) && bits.isNegative() ? 0 : bits.getLimitedValue(last);
+}

@@ -12,6 +12,7 @@
 
 #include "HloGpu/Analysis/Values/LoopUpdates.h"
 
+#include "HloGpu/Analysis/Values/IntegerBounds.h"
 #include "HloGpu/Dialect/Folding.h"
 #include "HloGpu/Dialect/Matchers.h"
 #include "HloGpu/Dialect/Program.h"
@@ -23,7 +24,32 @@ using namespace mlir::hlogpu;
 static constexpr int64_t kMaxTrips = 1 << 16;
 
 /// The most values that a position may depend on.
-static constexpr size_t kMaxTracedValues = 32;
+static constexpr size_t kMaxTracedValues = 64;
+
+Value hlogpu::skipReshapesAndFusions(Value value) {
+  for (;;) {
+    value = skipReshapes(value);
+    auto argument = dyn_cast<BlockArgument>(value);
+    if (auto fusion = value.getDefiningOp<FusionOp>())
+      value = getReturnedValues(
+          fusion.getBody())[cast<OpResult>(value).getResultNumber()];
+    else if (argument && isa<FusionOp>(argument.getOwner()->getParentOp()))
+      value = argument.getOwner()->getParentOp()->getOperand(
+          argument.getArgNumber());
+    else
+      return value;
+  }
+}
+
+DynamicUpdateSliceOp hlogpu::getSoleUpdate(WhileOp loop, unsigned carry) {
+  BlockArgument argument = loop.getBody().getArgument(carry);
+  auto update = getReturnedValues(loop.getBody())[carry]
+                    .getDefiningOp<DynamicUpdateSliceOp>();
+  if (!update || update.getOperand() != argument || !argument.hasOneUse() ||
+      !update->hasOneUse())
+    return nullptr;
+  return update;
+}
 
 namespace {
 
@@ -39,6 +65,9 @@ private:
   /// Lists what `value` depends on within a trip, operands first.
   LogicalResult trace(Value value);
   LogicalResult runTrip();
+  APInt lookUp(Value value) const {
+    return values.at(skipReshapesAndFusions(value));
+  }
 
   WhileOp loop;
   DenseMap<Value, APInt> values;
@@ -49,16 +78,17 @@ private:
 } // namespace
 
 LogicalResult CounterTrace::trace(Value value) {
+  value = skipReshapesAndFusions(value);
   if (!values.try_emplace(value).second)
     return success();
-  if (values.size() > kMaxTracedValues || !getShape(value).empty() ||
+  if (values.size() > kMaxTracedValues || getNumElements(value) != 1 ||
       !getElementType(value).isInteger())
     return failure();
   auto argument = dyn_cast<BlockArgument>(value);
-  if (argument)
+  if (argument && argument.getArgNumber() < loop.getNumResults())
     carries.push_back(argument.getArgNumber());
-  if (auto splat =
-          getSplat(argument ? loop.getInits()[carries.back()] : value)) {
+  Value first = argument ? loop.getInputs()[argument.getArgNumber()] : value;
+  if (SplatElementsAttr splat = getSplat(skipReshapesAndFusions(first))) {
     values[value] = splat.getSplatValue<APInt>();
     return success();
   }
@@ -72,9 +102,10 @@ LogicalResult CounterTrace::trace(Value value) {
 
 LogicalResult CounterTrace::runTrip() {
   for (Operation *op : ops) {
-    auto lookUp = [&](Value operand) { return values.at(operand); };
-    std::optional<APInt> result =
-        foldScalar(op, llvm::map_to_vector(op->getOperands(), lookUp));
+    std::optional<APInt> result = foldScalar(
+        op, llvm::map_to_vector(op->getOperands(), [&](Value operand) {
+          return lookUp(operand);
+        }));
     if (!result)
       return failure();
     values[op->getResult(0)] = *result;
@@ -95,13 +126,27 @@ std::optional<SmallVector<APInt>> CounterTrace::run(Value counter) {
   while (int64_t(history.size()) < *loop.getTripCount()) {
     if (failed(runTrip()))
       return std::nullopt;
-    history.push_back(values.at(counter));
+    history.push_back(lookUp(counter));
     auto next = llvm::map_to_vector(
-        carries, [&](unsigned carry) { return values.at(returned[carry]); });
+        carries, [&](unsigned carry) { return lookUp(returned[carry]); });
     for (auto [carry, value] : llvm::zip_equal(carries, next))
       values[loop.getBody().getArgument(carry)] = value;
   }
   return history;
+}
+
+std::optional<SmallVector<int64_t>>
+hlogpu::getStartOfEachTrip(WhileOp loop, Value start, int64_t last) {
+  if (!loop.getTripCount() || *loop.getTripCount() > kMaxTrips)
+    return std::nullopt;
+  if (last == 0)
+    return SmallVector<int64_t>(*loop.getTripCount(), 0);
+  std::optional<SmallVector<APInt>> history = CounterTrace(loop).run(start);
+  if (!history)
+    return std::nullopt;
+  return llvm::map_to_vector(*history, [&](const APInt &bits) {
+    return clampStart(bits, getElementType(start), last);
+  });
 }
 
 std::optional<Interval> hlogpu::getOverwrittenRange(WhileOp loop,
@@ -109,25 +154,17 @@ std::optional<Interval> hlogpu::getOverwrittenRange(WhileOp loop,
                                                     int64_t dim) {
   int64_t whole = getShape(update)[dim],
           part = getShape(update.getUpdate())[dim];
-  int64_t trips = loop.getTripCount().value_or(0);
-  if (trips < 1 || part == 0)
+  if (loop.getTripCount().value_or(0) < 1 || part == 0)
     return std::nullopt;
   if (part == whole)
     return Interval::below(whole);
-  Value start = update.getStarts()[dim];
-  std::optional<SmallVector<APInt>> history =
-      trips > kMaxTrips ? std::nullopt : CounterTrace(loop).run(start);
-  if (!history)
+  std::optional<SmallVector<int64_t>> starts =
+      getStartOfEachTrip(loop, update.getStarts()[dim], whole - part);
+  if (!starts)
     return std::nullopt;
-
-  SmallVector<int64_t> starts;
-  for (const APInt &bits : *history)
-    starts.push_back(isSigned(getElementType(start)) && bits.isNegative()
-                         ? 0
-                         : bits.getLimitedValue(whole - part));
-  llvm::sort(starts);
-  for (auto [before, after] : llvm::zip(starts, llvm::drop_begin(starts)))
+  llvm::sort(*starts);
+  for (auto [before, after] : llvm::zip(*starts, llvm::drop_begin(*starts)))
     if (after > before + part)
       return std::nullopt;
-  return Interval{starts.front(), starts.back() + part - 1};
+  return Interval{starts->front(), starts->back() + part - 1};
 }

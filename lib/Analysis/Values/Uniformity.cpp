@@ -6,6 +6,7 @@
 
 #include "HloGpu/Analysis/Values/Uniformity.h"
 
+#include "HloGpu/Analysis/Values/IntegerBounds.h"
 #include "HloGpu/Dialect/Collectives.h"
 #include "HloGpu/Dialect/Folding.h"
 #include "HloGpu/Dialect/Matchers.h"
@@ -14,10 +15,10 @@
 using namespace mlir;
 using namespace mlir::hlogpu;
 
-/// The most values that are looked at for one that may be uniform, and for one
-/// that is evaluated.
+/// The most values that are looked at for one that may be uniform.
 static constexpr size_t kMaxSources = 256;
-static constexpr int kMaxEvaluated = 32;
+/// How many ops back the evaluation of a value looks.
+static constexpr int kMaxDepth = 32;
 
 //===----------------------------------------------------------------------===//
 // Groups
@@ -90,24 +91,46 @@ static std::optional<APInt> lookUp(DynamicSliceOp op, const APInt &start) {
   DenseElementsAttr table = getConstant(skipCarries(op.getOperand()));
   if (!table || table.getType().getRank() != 1 || getNumElements(op) != 1)
     return std::nullopt;
-  bool isBelow =
-      isSigned(getElementType(op.getStarts()[0])) && start.isNegative();
-  return table.getValues<
-      APInt>()[isBelow ? 0 : start.getLimitedValue(table.size() - 1)];
+  int64_t index =
+      clampStart(start, getElementType(op.getStarts()[0]), table.size() - 1);
+  return table.getValues<APInt>()[index];
 }
 
-static SmallVector<APInt> evaluate(Value value, int &budget) {
-  value = skipCarries(value);
-  Operation *op = value.getDefiningOp();
-  if (!op || --budget < 0 || !isArray(value.getType()) ||
-      !getElementType(value).isInteger())
+namespace {
+
+/// Evaluates integers on all devices, each value once.
+class DeviceEvaluator {
+public:
+  /// Returns what `evaluateOnDevices` does.
+  SmallVector<APInt> evaluate(Value value, int depth = 0);
+
+private:
+  SmallVector<APInt> compute(OpResult value, int depth);
+
+  DenseMap<Value, SmallVector<APInt>> known;
+};
+
+} // namespace
+
+SmallVector<APInt> DeviceEvaluator::evaluate(Value value, int depth) {
+  auto result = dyn_cast<OpResult>(skipCarries(value));
+  if (!result || depth == kMaxDepth || !isArray(result.getType()) ||
+      !getElementType(result).isInteger())
     return {};
+  if (auto found = known.find(result); found != known.end())
+    return found->second;
+  SmallVector<APInt> values = compute(result, depth);
+  return known[result] = std::move(values);
+}
+
+SmallVector<APInt> DeviceEvaluator::compute(OpResult value, int depth) {
+  Operation *op = value.getOwner();
   int64_t partitions = getPartitionCount(op),
           devices = getReplicaCount(op) * partitions;
   if (SplatElementsAttr splat = getSplat(value))
     return SmallVector<APInt>(devices, splat.getSplatValue<APInt>());
   if (isa<BroadcastOp, ReshapeOp>(op))
-    return evaluate(op->getOperand(0), budget);
+    return evaluate(op->getOperand(0), depth + 1);
   if (isa<ReplicaIdOp, PartitionIdOp>(op))
     return llvm::map_to_vector(llvm::seq(devices), [&](int64_t device) {
       return APInt(32, isa<ReplicaIdOp>(op) ? device / partitions
@@ -119,7 +142,7 @@ static SmallVector<APInt> evaluate(Value value, int &budget) {
     return {};
   SmallVector<SmallVector<APInt>> operands;
   for (Value operand : slice ? slice.getStarts() : op->getOperands())
-    if (operands.emplace_back(evaluate(operand, budget)).empty())
+    if (operands.emplace_back(evaluate(operand, depth + 1)).empty())
       return {};
   SmallVector<APInt> results;
   for (int64_t device : llvm::seq(devices)) {
@@ -135,22 +158,21 @@ static SmallVector<APInt> evaluate(Value value, int &budget) {
 }
 
 SmallVector<APInt> hlogpu::evaluateOnDevices(Value value) {
-  int budget = kMaxEvaluated;
-  return evaluate(value, budget);
+  return DeviceEvaluator().evaluate(value);
 }
 
-/// Returns whether the ids settle `value`, and alike within each group.
-static bool followsGroup(Value value, CollectiveOpInterface model) {
-  SmallVector<APInt> values = evaluateOnDevices(value);
-  return !values.empty() &&
-         llvm::all_of(getDeviceGroups(model), [&](ArrayRef<uint32_t> group) {
-           return llvm::all_of(group, [&](uint32_t device) {
-             return values[device] == values[group.front()];
-           });
-         });
+/// Returns whether the devices' `values` are known, and alike in each group.
+static bool followsGroups(ArrayRef<APInt> values, const DeviceGroups &groups) {
+  return !values.empty() && llvm::all_of(groups, [&](ArrayRef<uint32_t> group) {
+    return llvm::all_of(group, [&](uint32_t device) {
+      return values[device] == values[group.front()];
+    });
+  });
 }
 
 bool hlogpu::isUniform(Value value, CollectiveOpInterface model) {
+  DeviceGroups groups = getDeviceGroups(model);
+  DeviceEvaluator evaluator;
   SetVector<Value> sources;
   sources.insert(value);
   for (size_t i = 0; i < sources.size(); ++i) {
@@ -160,7 +182,7 @@ bool hlogpu::isUniform(Value value, CollectiveOpInterface model) {
                          : nullptr;
     if (i == kMaxSources)
       return false;
-    if (followsGroup(sources[i], model))
+    if (followsGroups(evaluator.evaluate(sources[i]), groups))
       continue;
     if (loop) {
       sources.insert(loop.getInputs()[argument.getArgNumber()]);

@@ -10,7 +10,9 @@
 #include "HloGpu/Kernels/Hardware.h"
 #include "HloGpu/Transforms/Libraries/Passes.h"
 #include "HloGpu/Transforms/Utils/Functions.h"
+#include "HloGpu/Transforms/Utils/Remarks.h"
 #include "mlir/IR/PatternMatch.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::hlogpu {
 #define GEN_PASS_DEF_KEEPPADDINGPASS
@@ -41,7 +43,7 @@ static bool removesPadding(SliceOp op) {
 }
 
 /// Returns whether `value` costs next to nothing at any row length.
-static bool isGenerated(Value value) {
+static bool isRegenerable(Value value) {
   return getSplat(value) ||
          isa_and_present<IotaOp, BroadcastOp>(value.getDefiningOp());
 }
@@ -57,13 +59,13 @@ public:
     values.insert(crop);
   }
 
-  /// Finds the region. Fails if an array in it comes or goes without padding.
-  LogicalResult grow();
+  /// Finds the region. Returns why it cannot be padded, or else nothing.
+  StringRef grow();
 
   /// Gives all its arrays the padded rows.
   void widen();
 
-  /// The crops among the arrays, also after a failure.
+  /// The crops among the arrays, whether or not it can be padded.
   SmallVector<SliceOp> crops;
 
 private:
@@ -84,14 +86,27 @@ private:
 
 } // namespace
 
+/// Returns whether `op` means the same on rows of any length.
 bool PaddedRegion::keepsRows(Operation *op) const {
   auto hasRows = [&](Value value) {
     return getTensorType(value).getRank() > 0 &&
            getShape(value).back() == length;
   };
-  return isElementwise(op) ||
-         (isa<ReshapeOp>(op) && hasRows(op->getOperand(0)) &&
-          hasRows(op->getResult(0)));
+  return TypeSwitch<Operation *, bool>(op)
+      .Case(
+          [&](ReshapeOp op) { return hasRows(op.getOperand()) && hasRows(op); })
+      .Case([](TransposeOp op) {
+        return !op.getPermutation().empty() &&
+               op.getPermutation().back() == getTensorType(op).getRank() - 1;
+      })
+      .Case([](ConcatenateOp op) {
+        return int64_t(op.getDimension()) != getTensorType(op).getRank() - 1;
+      })
+      .Case([](ReverseOp op) {
+        return !llvm::is_contained(op.getDimensions(),
+                                   getTensorType(op).getRank() - 1);
+      })
+      .Default(isElementwise);
 }
 
 /// Returns whether the owner of `use` is no slower for reading padded rows.
@@ -105,36 +120,38 @@ bool PaddedRegion::takesPadding(OpOperand &use) const {
     Operation *combiner = getSoleCombiner(reduce.getBody());
     return combiner && getIdentity(combiner);
   }
-  return isa<GatherOp>(use.getOwner());
+  return isa<GatherOp, SliceOp>(use.getOwner());
 }
 
-LogicalResult PaddedRegion::grow() {
-  bool closed = true;
+StringRef PaddedRegion::grow() {
+  StringRef obstacle;
   for (size_t next = 0; next < values.size(); ++next) {
     Value value = values[next];
     Operation *op = value.getDefiningOp();
     if (auto slice = dyn_cast_if_present<SliceOp>(op);
         slice && removesPadding(slice)) {
       crops.push_back(slice);
-      closed &= getShape(slice.getOperand()).back() == padded;
+      if (getShape(slice.getOperand()).back() != padded)
+        obstacle = "the rows are padded to different lengths";
     } else if (op && keepsRows(op)) {
       values.insert_range(
           llvm::make_filter_range(op->getOperands(), [](Value operand) {
-            return !isGenerated(operand);
+            return !isRegenerable(operand);
           }));
     } else {
-      closed = false;
+      obstacle = "the rows meet an array that has no padding";
     }
     for (OpOperand &use : value.getUses()) {
       if (keepsRows(use.getOwner())) {
         values.insert(use.getOwner()->getResult(0));
         continue;
       }
-      closed &= takesPadding(use);
+      if (!takesPadding(use))
+        obstacle = "an op needs the rows without their padding";
       exits.push_back(&use);
     }
   }
-  return success(closed);
+  return obstacle;
 }
 
 RankedTensorType PaddedRegion::getPaddedType(Value value) const {
@@ -188,6 +205,8 @@ void PaddedRegion::adaptGather(ArrayBuilder &build, GatherOp op) {
 /// Makes the owner of `use` ignore the padding that it now reads.
 void PaddedRegion::adapt(OpOperand &use) {
   Operation *op = use.getOwner();
+  if (isa<SliceOp>(op))
+    return;
   rewriter.setInsertionPoint(op);
   ArrayBuilder build(rewriter, op->getLoc());
   if (auto pad = dyn_cast<PadOp>(op))
@@ -246,10 +265,14 @@ struct KeepPaddingPass : hlogpu::impl::KeepPaddingPassBase<KeepPaddingPass> {
         if (seen.contains(slice))
           continue;
         PaddedRegion region(rewriter, slice);
-        LogicalResult closed = region.grow();
+        StringRef obstacle = region.grow();
         seen.insert_range(region.crops);
-        if (failed(closed))
+        if (!obstacle.empty()) {
+          reportDeclined(getArgument(), slice.getLoc(), obstacle);
           continue;
+        }
+        reportDone(getArgument(), slice.getLoc(),
+                   "the rows keep their padding");
         numDroppedCrops += region.crops.size();
         region.widen();
       }

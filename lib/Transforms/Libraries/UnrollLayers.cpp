@@ -4,13 +4,12 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "HloGpu/Dialect/Matchers.h"
+#include "HloGpu/Analysis/Values/LoopUpdates.h"
 #include "HloGpu/Dialect/Program.h"
 #include "HloGpu/Kernels/Hardware.h"
 #include "HloGpu/Transforms/Libraries/Passes.h"
 #include "HloGpu/Transforms/Utils/Functions.h"
 #include "HloGpu/Transforms/Utils/Remarks.h"
-#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/IRMapping.h"
 
 namespace mlir::hlogpu {
@@ -21,43 +20,7 @@ namespace mlir::hlogpu {
 using namespace mlir;
 using namespace mlir::hlogpu;
 
-/// The longest chain of ops between a counter and an index.
-static constexpr int kMaxIndexOps = 32;
-
-/// Returns what `value` is a reshape of, across the edges of fusions.
-static Value findSource(Value value) {
-  for (;;) {
-    value = skipReshapes(value);
-    auto argument = dyn_cast<BlockArgument>(value);
-    if (auto fusion = value.getDefiningOp<FusionOp>())
-      value = getReturnedValues(
-          fusion.getBody())[cast<OpResult>(value).getResultNumber()];
-    else if (argument && isa<FusionOp>(argument.getOwner()->getParentOp()))
-      value = argument.getOwner()->getParentOp()->getOperand(
-          argument.getArgNumber());
-    else
-      return value;
-  }
-}
-
 namespace {
-
-/// The integer scalars of a loop that follow from constants, trip by trip.
-class Counters {
-public:
-  explicit Counters(WhileOp loop) : loop(loop) { enter(loop.getInits()); }
-
-  void advance() { enter(getReturnedValues(loop.getBody())); }
-
-  /// Returns the constant that `value` is in this trip, or null.
-  DenseElementsAttr evaluate(Value value, int opsLeft = kMaxIndexOps);
-
-private:
-  void enter(ValueRange carries);
-
-  WhileOp loop;
-  DenseMap<Value, DenseElementsAttr> known;
-};
 
 /// A factor of a product that is a copy of one run of a larger array.
 struct SlicedFactor {
@@ -70,35 +33,6 @@ struct SlicedFactor {
 };
 
 } // namespace
-
-DenseElementsAttr Counters::evaluate(Value value, int opsLeft) {
-  if (getNumElements(value) != 1 || !getElementType(value).isInteger())
-    return nullptr;
-  Value source = findSource(value);
-  DenseElementsAttr result = known.lookup_or(source, getConstant(source));
-  Operation *op = source.getDefiningOp();
-  if (!known.contains(source) && op && isElementwise(op) && opsLeft > 0) {
-    SmallVector<Attribute> operands;
-    for (Value operand : op->getOperands())
-      operands.push_back(evaluate(operand, opsLeft - 1));
-    SmallVector<OpFoldResult> folded;
-    if (!llvm::is_contained(operands, nullptr) &&
-        succeeded(op->fold(operands, folded)) && !folded.empty())
-      result = isa<Value>(folded.front())
-                   ? evaluate(cast<Value>(folded.front()), opsLeft - 1)
-                   : cast<DenseElementsAttr>(cast<Attribute>(folded.front()));
-    known[source] = result;
-  }
-  return result ? result.reshape(getTensorType(value)) : nullptr;
-}
-
-void Counters::enter(ValueRange carries) {
-  DenseMap<Value, DenseElementsAttr> next;
-  for (auto [argument, carry] :
-       llvm::zip_equal(loop.getBody().getArguments(), carries))
-    next[argument] = evaluate(carry);
-  known = std::move(next);
-}
 
 /// Returns whether the result of `slice` is one aligned run of its operand.
 static bool takesRun(DynamicSliceOp slice) {
@@ -117,10 +51,11 @@ static SmallVector<SlicedFactor> findSlicedFactors(WhileOp loop,
   for (MatmulOp product : loop.getBody().getOps<MatmulOp>()) {
     for (OpOperand *use :
          {&product.getLhsMutable(), &product.getRhsMutable()}) {
-      auto slice = findSource(use->get()).getDefiningOp<DynamicSliceOp>();
+      auto slice =
+          skipReshapesAndFusions(use->get()).getDefiningOp<DynamicSliceOp>();
       if (!slice || getByteSize(slice) < minBytes || !takesRun(slice))
         continue;
-      Value stack = findSource(slice.getOperand());
+      Value stack = skipReshapesAndFusions(slice.getOperand());
       if (isa<BlockArgument>(stack))
         factors.push_back({use, slice, stack});
     }
@@ -128,36 +63,19 @@ static SmallVector<SlicedFactor> findSlicedFactors(WhileOp loop,
   return factors;
 }
 
-/// Returns where the result of `slice` starts in this trip, if that is known.
-static std::optional<int64_t> findOffset(DynamicSliceOp slice,
-                                         Counters &counters) {
-  int64_t offset = 0;
-  for (auto [start, size, whole] : llvm::zip_equal(
+/// Fills in the offsets of `factor`, if constants settle them.
+static LogicalResult findOffsets(WhileOp loop, SlicedFactor &factor) {
+  DynamicSliceOp slice = factor.slice;
+  factor.offsets.assign(*loop.getTripCount(), 0);
+  for (auto [index, size, whole] : llvm::zip_equal(
            slice.getStarts(), getShape(slice), getShape(slice.getOperand()))) {
-    offset *= whole;
-    if (size == whole)
-      continue;
-    DenseElementsAttr index = counters.evaluate(start);
-    if (!index)
-      return std::nullopt;
-    auto bits = index.getSplatValue<APInt>();
-    if (!isSigned(index.getElementType()) || !bits.isNegative())
-      offset += bits.getLimitedValue(whole - size);
+    auto starts = getStartOfEachTrip(loop, index, whole - size);
+    if (!starts)
+      return failure();
+    for (auto [offset, start] : llvm::zip_equal(factor.offsets, *starts))
+      offset = offset * whole + start;
   }
-  return offset;
-}
-
-/// Fills in the offsets, and drops the factors for which some are unknown.
-static void findOffsets(WhileOp loop, SmallVector<SlicedFactor> &factors) {
-  Counters counters(loop);
-  for (int64_t trip = 0; trip < *loop.getTripCount(); ++trip) {
-    llvm::erase_if(factors, [&](SlicedFactor &factor) {
-      std::optional<int64_t> offset = findOffset(factor.slice, counters);
-      factor.offsets.push_back(offset.value_or(0));
-      return !offset;
-    });
-    counters.advance();
-  }
+  return success();
 }
 
 static void readInPlace(MatmulOp product, bool isLhs, Value stack,
@@ -228,7 +146,9 @@ void UnrollLayersPass::visit(WhileOp loop) {
   });
   if (*loop.getTripCount() > maxSteps / steps)
     return decline("the program would have too many steps");
-  findOffsets(loop, factors);
+  llvm::erase_if(factors, [&](SlicedFactor &factor) {
+    return failed(findOffsets(loop, factor));
+  });
   if (factors.empty())
     return decline("the slices do not follow from a counter");
   reportDone(getArgument(), loop.getLoc(),

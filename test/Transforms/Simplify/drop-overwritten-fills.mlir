@@ -50,6 +50,31 @@ func.func @backwards(%x: !row, %start: !i) -> !all {
   return %0#1 : !all
 }
 
+// Any initial value goes, and a start may be a reshape of the counter.
+
+// CHECK-LABEL: @computed(
+// CHECK-NOT: hlogpu.negate
+// CHECK: %[[ROOM:[^ ]+]] = hlogpu.uninitialized
+// CHECK-NEXT: hlogpu.while (%{{.*}}, %[[ROOM]],
+func.func @computed(%x: !row, %old: !all) -> !all {
+  %first = hlogpu.constant dense<0> : tensor<1xi32>
+  %fill = hlogpu.negate %old : !all
+  %0:3 = hlogpu.while (%first, %fill, %x) trips 5 : tensor<1xi32>, !all, !row condition {
+  ^bb0(%i: tensor<1xi32>, %all: !all, %row: !row):
+    %true = hlogpu.constant dense<true> : tensor<i1>
+    hlogpu.return %true : tensor<i1>
+  } body {
+  ^bb0(%i: tensor<1xi32>, %all: !all, %row: !row):
+    %one = hlogpu.constant dense<1> : tensor<1xi32>
+    %next = hlogpu.add %i, %one : tensor<1xi32>
+    %at = hlogpu.reshape %i : tensor<1xi32> to !i
+    %1 = hlogpu.dynamic_update_slice %all, %row[%at, %at]
+        : (!all, !row, !i, !i) -> !all
+    hlogpu.return %next, %1, %row : tensor<1xi32>, !all, !row
+  }
+  return %0#1 : !all
+}
+
 // CHECK-LABEL: @one_trip_short(
 // CHECK-NOT: uninitialized
 func.func @one_trip_short(%x: !row, %start: !i) -> !all {

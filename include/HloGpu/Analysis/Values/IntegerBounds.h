@@ -12,6 +12,10 @@
 
 namespace mlir::hlogpu {
 
+/// Returns where a dynamic slice or update starts if its start index has `bits`
+/// of the element type `type`, and `last` is the last start that fits.
+int64_t clampStart(const APInt &bits, Type type, int64_t last);
+
 /// Bounds the elements of integer and pred tensors, from the ops that compute
 /// them. It looks back a limited number of ops, which must not change while it
 /// lives.

@@ -11,6 +11,17 @@
 
 namespace mlir::hlogpu {
 
+/// Returns what `value` is a reshape of, across the edges of fusions.
+Value skipReshapesAndFusions(Value value);
+
+/// Returns the update that is all that the body does with `carry`, or null.
+DynamicUpdateSliceOp getSoleUpdate(WhileOp loop, unsigned carry);
+
+/// Returns the start index `start` on each trip of `loop`, clamped to `last`,
+/// if constants settle it.
+std::optional<SmallVector<int64_t>>
+getStartOfEachTrip(WhileOp loop, Value start, int64_t last);
+
 /// Returns the positions along `dim` that `update`, in the body of `loop`,
 /// overwrites in all trips together, if constants settle them and they leave no
 /// gap.

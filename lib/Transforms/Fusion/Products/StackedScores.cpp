@@ -6,6 +6,7 @@
 
 #include "StackedScores.h"
 
+#include "HloGpu/Analysis/Values/LoopUpdates.h"
 #include "HloGpu/Dialect/Effects.h"
 #include "HloGpu/Dialect/Matchers.h"
 #include "HloGpu/Dialect/Patterns.h"
@@ -29,11 +30,8 @@ static bool isSlot(Value part, Value stack) {
 /// Returns the update with which each trip fills one slot of `carry`, if that
 /// is all that happens to it, and its other slots have no value.
 static DynamicUpdateSliceOp getStacking(WhileOp loop, unsigned carry) {
-  BlockArgument stack = loop.getBody().getArgument(carry);
-  auto update = getReturnedValues(loop.getBody())[carry]
-                    .getDefiningOp<DynamicUpdateSliceOp>();
-  if (!update || update.getOperand() != stack || !stack.hasOneUse() ||
-      !update->hasOneUse() || !isSlot(update.getUpdate(), stack) ||
+  DynamicUpdateSliceOp update = getSoleUpdate(loop, carry);
+  if (!update || !isSlot(update.getUpdate(), update) ||
       !loop.getInits()[carry].getDefiningOp<UninitializedOp>())
     return nullptr;
   return update;
