@@ -9,7 +9,6 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "HloGpu/Dialect/Matchers.h"
 #include "HloGpu/Dialect/Patterns.h"
 #include "HloGpu/Dialect/Program.h"
 

@@ -13,7 +13,6 @@
 
 #include "HloGpu/Dialect/Matchers.h"
 #include "HloGpu/Dialect/Patterns.h"
-#include "HloGpu/Dialect/Program.h"
 
 using namespace mlir;
 using namespace mlir::hlogpu;

@@ -6,7 +6,6 @@
 
 #include "HloGpu/Kernels/Column/Column.h"
 #include "../ReducingFamily.h"
-#include "HloGpu/Dialect/Program.h"
 #include "HloGpu/Kernels/Hardware.h"
 #include "HloGpu/Kernels/Tiling.h"
 

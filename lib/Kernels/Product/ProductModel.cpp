@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "HloGpu/Dialect/Matchers.h"
 #include "HloGpu/Kernels/Hardware.h"
 #include "HloGpu/Kernels/Product/Product.h"
 

@@ -6,7 +6,6 @@
 
 #include "HloGpu/Kernels/Recurrence/RecurrencePlan.h"
 
-#include "HloGpu/Dialect/Program.h"
 #include "HloGpu/Kernels/Hardware.h"
 
 using namespace mlir;
@@ -24,14 +23,14 @@ static constexpr int64_t kMaxCodeSize = 8192;
 static constexpr int64_t kMinSharedTerms = 8, kMaxSharedInputs = 8;
 
 /// Returns whether an element of `op` is one of its operand, or takes no work.
-static bool isView(Operation *op) {
+static bool takesNoWork(Operation *op) {
   return isa<ConstantOp, IotaOp, UninitializedOp, BroadcastOp, ReshapeOp,
              SliceOp, DynamicSliceOp, TransposeOp, ReverseOp>(op);
 }
 
 /// Returns how many terms each element of `op` combines.
 static int64_t countTerms(IndexSpace &space, Operation *op) {
-  return isView(op) || isa<GatherOp>(op) ? 1 : space.getTripCount(op);
+  return takesNoWork(op) || isa<GatherOp>(op) ? 1 : space.getTripCount(op);
 }
 
 /// Returns whether each element of `value` is needed at most once.
@@ -104,7 +103,7 @@ bool RecurrencePlan::needsKeeping(Operation *op) const {
   // The array may have changed by the time that a user runs.
   if (op->getNumOperands() > 0 && nest->findArray(op->getOperand(0)))
     return true;
-  if (isView(op) || getNumSlots(op->getResult(0)) > kMaxSlots)
+  if (takesNoWork(op) || getNumSlots(op->getResult(0)) > kMaxSlots)
     return false;
   return op->getNumResults() > 1 || countTerms(*space, op) > 1 ||
          !isReadOnce(op->getResult(0));
@@ -188,7 +187,7 @@ LogicalResult RecurrencePlan::addReads(Step &step, ValueRange values,
     step.reads.push_back(read);
     if (!isComputed)
       continue;
-    codeSize += isView(op) ? 1 : read.copies;
+    codeSize += takesNoWork(op) ? 1 : read.copies;
     if (codeSize > kMaxCodeSize)
       return failure();
     int64_t terms = countTerms(*space, op);

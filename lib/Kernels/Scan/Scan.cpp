@@ -6,8 +6,6 @@
 
 #include "HloGpu/Kernels/Scan/Scan.h"
 #include "../HeroFamily.h"
-#include "HloGpu/Dialect/Program.h"
-#include "HloGpu/Kernels/Hardware.h"
 #include "HloGpu/Kernels/Tiling.h"
 
 using namespace mlir;

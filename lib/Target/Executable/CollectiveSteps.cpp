@@ -6,7 +6,6 @@
 
 #include "HloGpu/Analysis/Values/Uniformity.h"
 #include "HloGpu/Dialect/Collectives.h"
-#include "HloGpu/Dialect/Program.h"
 #include "HloGpu/Target/RuntimeTypes.h"
 #include "Steps.h"
 #include "llvm/ADT/TypeSwitch.h"

@@ -13,7 +13,6 @@
 
 #include "Assignment.h"
 #include "HloGpu/Dialect/Patterns.h"
-#include "HloGpu/Dialect/Program.h"
 #include "HloGpu/Kernels/Chip.h"
 #include "HloGpu/Transforms/Buffers/Passes.h"
 #include "Recomputation.h"

@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "HloGpu/Dialect/Program.h"
 #include "HloGpu/Transforms/Collectives/Passes.h"
 #include "HloGpu/Transforms/Utils/Functions.h"
 

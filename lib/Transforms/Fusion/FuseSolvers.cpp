@@ -123,18 +123,18 @@ static bool isLight(Operation *op) {
          IndexSpace(op->getContext()).getTripCount(op) <= kMaxTerms;
 }
 
-static bool isView(Operation *op) {
+static bool isStaticView(Operation *op) {
   return isa<BroadcastOp, ReshapeOp, ReverseOp, SliceOp, TransposeOp>(op);
 }
 
 /// Returns whether a few instructions make `op` from nothing, as for a mask.
-static bool isGenerated(Operation *op, int depth = 6) {
+static bool isCheapToGenerate(Operation *op, int depth = 6) {
   if (isSplatConstant(op) || isa_and_present<IotaOp>(op))
     return true;
-  return op && depth > 0 && (isView(op) || op->hasTrait<Pointwise>()) &&
+  return op && depth > 0 && (isStaticView(op) || op->hasTrait<Pointwise>()) &&
          isLight(op) && getInstructionCount(op) <= 2 &&
          llvm::all_of(op->getOperands(), [&](Value operand) {
-           return isGenerated(operand.getDefiningOp(), depth - 1);
+           return isCheapToGenerate(operand.getDefiningOp(), depth - 1);
          });
 }
 
@@ -161,7 +161,7 @@ static OpSet findProducers(const OpSet &members, int64_t batch,
     bool isPrivate = llvm::all_of(op->getUsers(), [&](Operation *user) {
       return absorbed.contains(user);
     });
-    bool isFree = isGenerated(op) || (isView(op) && isLight(op));
+    bool isFree = isCheapToGenerate(op) || (isStaticView(op) && isLight(op));
     bool isOwn = takesArithmetic && isPrivate && isLight(op) &&
                  getNumElements(op->getResult(0)) % batch == 0;
     if (!isFree && !isOwn)

@@ -21,12 +21,6 @@ using namespace mlir::hlogpu;
 /// it need not work in place.
 static constexpr int64_t kSmallTargetBytes = 64 << 10;
 
-static bool isFill(Value value) {
-  auto broadcast = value.getDefiningOp<BroadcastOp>();
-  return isSplatConstant(value.getDefiningOp()) ||
-         (broadcast && getNumElements(broadcast.getOperand()) == 1);
-}
-
 /// Returns whether the operand should stay in memory, to be updated there.
 static bool isTarget(OpOperand &use) {
   auto update = dyn_cast<DynamicUpdateSliceOp>(use.getOwner());

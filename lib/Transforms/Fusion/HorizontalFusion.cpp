@@ -13,13 +13,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "FusionRemarks.h"
-#include "HloGpu/Transforms/Utils/Outlining.h"
 #include "JoinKernels.h"
 #include "MemoryProfile.h"
 #include "StepConstraints.h"
 
 #include "HloGpu/Analysis/Memory/Lifetimes.h"
-#include "HloGpu/Dialect/Program.h"
 #include "HloGpu/Kernels/Chip.h"
 #include "HloGpu/Kernels/CostModel.h"
 #include "HloGpu/Kernels/KernelCache.h"

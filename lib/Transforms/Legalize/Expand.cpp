@@ -6,7 +6,6 @@
 
 #include "HloGpu/Dialect/ArrayBuilder.h"
 #include "HloGpu/Dialect/Matchers.h"
-#include "HloGpu/Dialect/Program.h"
 #include "HloGpu/Transforms/Legalize/Passes.h"
 #include "HloGpu/Transforms/Legalize/Patterns.h"
 #include "HloGpu/Transforms/Simplify/Passes.h"

@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "HloGpu/Dialect/ArrayBuilder.h"
-#include "HloGpu/Dialect/Matchers.h"
 #include "HloGpu/Transforms/Legalize/Patterns.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"

@@ -11,7 +11,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "HloGpu/Dialect/ArrayBuilder.h"
-#include "HloGpu/Dialect/Matchers.h"
 #include "HloGpu/Transforms/Legalize/Patterns.h"
 
 #include <array>

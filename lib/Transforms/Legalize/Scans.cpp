@@ -10,7 +10,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "HloGpu/Dialect/ArrayBuilder.h"
-#include "HloGpu/Dialect/Matchers.h"
 #include "HloGpu/Transforms/Legalize/Patterns.h"
 
 using namespace mlir;

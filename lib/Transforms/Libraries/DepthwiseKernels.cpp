@@ -4,7 +4,6 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "HloGpu/Dialect/Matchers.h"
 #include "HloGpu/Dialect/Program.h"
 #include "HloGpu/Kernels/Depthwise/Depthwise.h"
 #include "HloGpu/Transforms/Utils/Outlining.h"

@@ -11,6 +11,7 @@
 
 #include "HloGpu/Dialect/ArrayBuilder.h"
 #include "HloGpu/Dialect/Matchers.h"
+#include "HloGpu/Transforms/Utils/Outlining.h"
 #include "Libraries.h"
 
 using namespace mlir;
@@ -19,23 +20,16 @@ using namespace mlir::hlogpu;
 /// Simplified programs have fewer ops between an array and its product.
 static constexpr int kMaxChainLength = 16;
 
-/// Returns whether all the elements of `value` are one number.
-static bool isUniform(Value value) {
-  auto broadcast = value.getDefiningOp<BroadcastOp>();
-  return broadcast ? getNumElements(broadcast.getOperand()) == 1
-                   : bool(getSplat(value));
-}
-
 Value hlogpu::getScaledOperand(Operation *op) {
-  if (isa<MultiplyOp, DivideOp>(op) && isUniform(op->getOperand(1)))
+  if (isa<MultiplyOp, DivideOp>(op) && isFill(op->getOperand(1)))
     return op->getOperand(0);
-  if (isa<MultiplyOp>(op) && isUniform(op->getOperand(0)))
+  if (isa<MultiplyOp>(op) && isFill(op->getOperand(0)))
     return op->getOperand(1);
   return nullptr;
 }
 
 Value hlogpu::applyScaling(ArrayBuilder &builder, Value scale, Operation *op) {
-  Value factor = op->getOperand(isUniform(op->getOperand(1)) ? 1 : 0);
+  Value factor = op->getOperand(isFill(op->getOperand(1)) ? 1 : 0);
   if (SplatElementsAttr splat = getSplat(factor))
     factor = builder.constant(
         splat.resizeSplat(getTensorType(factor).clone(Dims())));

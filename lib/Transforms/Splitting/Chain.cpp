@@ -13,7 +13,6 @@
 #include "Chain.h"
 
 #include "HloGpu/Dialect/Matchers.h"
-#include "HloGpu/Dialect/Program.h"
 #include "HloGpu/Transforms/Libraries/Passes.h"
 
 #include <numeric>

@@ -7,7 +7,6 @@
 #include "HloGpu/Dialect/Program.h"
 #include "HloGpu/Kernels/Chip.h"
 #include "HloGpu/Kernels/CostModel.h"
-#include "HloGpu/Kernels/Hardware.h"
 #include "HloGpu/Kernels/KernelCache.h"
 #include "HloGpu/Kernels/Loop/Loop.h"
 #include "HloGpu/Kernels/Tiling.h"

@@ -22,6 +22,12 @@ bool hlogpu::isSplatConstant(Operation *op) {
   return constant && constant.isSplat();
 }
 
+bool hlogpu::isFill(Value value) {
+  auto broadcast = value.getDefiningOp<BroadcastOp>();
+  return isSplatConstant(value.getDefiningOp()) ||
+         (broadcast && getNumElements(broadcast.getOperand()) == 1);
+}
+
 bool hlogpu::isUpdatedInMemory(OpOperand &use) {
   if (auto loop = dyn_cast<WhileOp>(use.getOwner()))
     return InPlaceArray::find(loop, use.getOperandNumber()).has_value();

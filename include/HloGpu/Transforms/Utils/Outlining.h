@@ -18,6 +18,9 @@ bool needsKernel(Operation *op);
 /// Returns whether `op` is a constant that costs a kernel no memory.
 bool isSplatConstant(Operation *op);
 
+/// Returns whether `value` is such a constant, or a broadcast of one element.
+bool isFill(Value value);
+
 /// Returns whether the kernel of the owner of `use` works in that operand's
 /// buffer, and so cannot compute it.
 bool isUpdatedInMemory(OpOperand &use);

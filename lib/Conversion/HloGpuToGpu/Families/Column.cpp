@@ -12,8 +12,6 @@
 #include "HloGpu/Kernels/Column/Column.h"
 #include "Families.h"
 #include "GroupReduction.h"
-#include "HloGpu/Dialect/Program.h"
-#include "HloGpu/Kernels/Tiling.h"
 #include "ThreadMapping.h"
 
 using namespace mlir;

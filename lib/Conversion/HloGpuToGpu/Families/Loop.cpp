@@ -10,7 +10,6 @@
 #include "HloGpu/Analysis/Indexing/StackedSteps.h"
 #include "HloGpu/Dialect/Program.h"
 #include "HloGpu/Kernels/InPlace.h"
-#include "HloGpu/Kernels/Tiling.h"
 
 #include <numeric>
 

@@ -8,7 +8,6 @@
 #include "Families.h"
 #include "GroupReduction.h"
 
-#include "HloGpu/Dialect/Program.h"
 #include "HloGpu/Kernels/InPlace.h"
 #include "HloGpu/Kernels/Recurrence/RecurrencePlan.h"
 

@@ -14,8 +14,6 @@
 #include "HloGpu/Kernels/Row/Row.h"
 #include "Families.h"
 #include "GroupReduction.h"
-#include "HloGpu/Dialect/Program.h"
-#include "HloGpu/Kernels/Tiling.h"
 #include "ThreadMapping.h"
 
 using namespace mlir;

@@ -13,7 +13,6 @@
 #include "../Thread/PartEmitter.h"
 #include "../Thread/SharedMemory.h"
 #include "Families.h"
-#include "HloGpu/Kernels/Tiling.h"
 
 using namespace mlir;
 using namespace mlir::hlogpu;
