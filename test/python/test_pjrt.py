@@ -172,7 +172,7 @@ def test_threads_share_a_function():
             np.testing.assert_array_equal(x, start + 200)
 
 
-def test_analyses():
+def test_analyses(monkeypatch):
     x = normal(32, 32)
     compiled = jax.jit(lambda x, y: jnp.exp(y @ y) + x, donate_argnums=0).lower(x, x).compile()
     costs, memory = compiled.cost_analysis(), compiled.memory_analysis()
@@ -180,6 +180,9 @@ def test_analyses():
     assert costs["bytes accessed"] >= 3 * x.nbytes and costs["executed_launches"] >= 1
     assert memory.argument_size_in_bytes == 2 * x.nbytes
     assert memory.output_size_in_bytes == memory.alias_size_in_bytes == x.nbytes
+    # The costs are worked out once.
+    monkeypatch.delattr("hlogpu._pjrt.analyze")
+    assert compiled.cost_analysis() == costs
 
 
 def test_compiler_options():
