@@ -123,11 +123,7 @@ static Value buildFilterGradient(RewriterBase &rewriter, ConvolutionOp op,
           type),
       input, gradient, window, block);
   Value kernel = outlineKernel(rewriter, parts, chip);
-  Value sum = builder.reduce(
-      kernel, builder.splat(RankedTensorType::get({}, type), 0),
-      getAllDims(block.size()), [&](ValueRange a, ValueRange b) {
-        return SmallVector<Value>{builder.create<AddOp>(a[0], b[0])};
-      })[0];
+  Value sum = buildSums(builder, kernel, getAllDims(block.size())).front();
   int64_t rank = std::ssize(layer.window);
   sum =
       builder.reshape(builder.convert(sum, getElementType(op)),

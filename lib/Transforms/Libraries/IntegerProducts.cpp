@@ -68,13 +68,7 @@ static Value center(ArrayBuilder &builder, Value bytes) {
 
 static Value buildSum(ArrayBuilder &builder, Value terms, Type type,
                       ArrayRef<int64_t> dims) {
-  return builder
-      .reduce(builder.convert(terms, type),
-              builder.splat(RankedTensorType::get({}, type), 0), dims,
-              [&](ValueRange a, ValueRange b) -> SmallVector<Value> {
-                return {builder.create<AddOp>(a[0], b[0])};
-              })
-      .front();
+  return buildSums(builder, builder.convert(terms, type), dims).front();
 }
 
 /// Returns `bytes` in the shape [batch, parts, free, length].

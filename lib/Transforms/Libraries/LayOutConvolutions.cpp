@@ -12,6 +12,7 @@
 #include "HloGpu/Transforms/Utils/Remarks.h"
 #include "Layer.h"
 #include "Libraries.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::hlogpu {
@@ -128,10 +129,6 @@ static void reorderAttributes(Operation *op, ArrayRef<int64_t> order,
       });
 }
 
-static Dims invert(ArrayRef<int64_t> order) {
-  return getPositions(getAllDims(order.size()), order);
-}
-
 namespace {
 
 /// Moves the transposes of convolutions' results down a block, until they meet
@@ -173,7 +170,8 @@ LogicalResult TransposeSinker::sinkPast(Operation *op) {
   });
   if (moved == op->operand_end())
     return failure();
-  Dims order = invert((*moved).getDefiningOp<TransposeOp>().getPermutation());
+  Dims order = invertPermutationVector(
+      (*moved).getDefiningOp<TransposeOp>().getPermutation());
   std::optional<Dims> resultOrder = getResultOrder(op, order);
   if (!resultOrder) {
     reportDeclined("hlogpu-lay-out-convolutions", op->getLoc(),
@@ -192,7 +190,8 @@ LogicalResult TransposeSinker::sinkPast(Operation *op) {
     auto uses = llvm::to_vector(llvm::make_pointer_range(result.getUses()));
     result.setType(
         getTensorType(result).clone(pick(getShape(result), *resultOrder)));
-    Value restored = arrays.transpose(result, invert(*resultOrder));
+    Value restored =
+        arrays.transpose(result, invertPermutationVector(*resultOrder));
     for (OpOperand *use : uses)
       use->set(restored);
     if (restored != result)

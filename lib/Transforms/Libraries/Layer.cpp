@@ -7,6 +7,7 @@
 #include "Layer.h"
 
 #include "Libraries.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 
 using namespace mlir;
 using namespace mlir::hlogpu;
@@ -198,7 +199,8 @@ ConvolutionOp hlogpu::moveFeaturesLast(RewriterBase &rewriter, ConvolutionOp op,
                                       getPositions(dims.getKernel(), rhs),
                                       getPositions(dims.getOutput(), result)));
   moved.getResult().setType(op.getType().clone(pick(getShape(op), result)));
-  rewriter.replaceOp(op, builder.transpose(moved, getPositions(same, result)));
+  rewriter.replaceOp(op,
+                     builder.transpose(moved, invertPermutationVector(result)));
   return moved;
 }
 
@@ -228,9 +230,8 @@ static void replaceInOrder(RewriterBase &rewriter, ConvolutionOp op,
                            Value value, ArrayRef<int64_t> order) {
   ArrayBuilder builder(rewriter, op.getLoc());
   value = builder.convert(value, getElementType(op));
-  rewriter.replaceOp(
-      op,
-      builder.transpose(value, getPositions(getAllDims(order.size()), order)));
+  rewriter.replaceOp(op,
+                     builder.transpose(value, invertPermutationVector(order)));
 }
 
 void hlogpu::replaceFilterGradient(RewriterBase &rewriter, ConvolutionOp op,

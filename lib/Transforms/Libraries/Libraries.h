@@ -37,6 +37,10 @@ std::optional<MatmulTypes> getMatmulTypes(Operation *op);
 /// sum.
 bool isThinProduct(Operation *product);
 
+/// Sums each of `terms` over `dims`, in one reduction.
+ValueRange buildSums(ArrayBuilder &builder, ValueRange terms,
+                     ArrayRef<int64_t> dims);
+
 /// Computes only once the rows and columns of `op` that are equal because an
 /// operand is a broadcast, as in the gradient of a sum or a mean.
 void dropRepeatedRows(RewriterBase &rewriter, DotOp op);

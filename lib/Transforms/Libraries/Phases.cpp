@@ -6,6 +6,7 @@
 
 #include "Convolution.h"
 #include "Layer.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 
 using namespace mlir;
 using namespace mlir::hlogpu;
@@ -98,6 +99,6 @@ ConvolutionOp hlogpu::splitIntoPhases(RewriterBase &rewriter,
       builder.reshape(builder.transpose(result, interleaving), interleaved);
   rewriter.replaceOp(
       op, builder.transpose(builder.slice(result, starts, shape, strides),
-                            getPositions(getAllDims(order.size()), order)));
+                            invertPermutationVector(order)));
   return plain;
 }

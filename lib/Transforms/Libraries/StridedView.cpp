@@ -7,6 +7,7 @@
 #include "StridedView.h"
 
 #include "HloGpu/Dialect/Matchers.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -106,8 +107,7 @@ StridedView StridedView::ofResult(Value value) {
   if (!user || user->getBlock() != value.getParentBlock())
     return view;
   view.source = user;
-  view.strides =
-      pick(getStrides(getShape(user)),
-           getPositions(getAllDims(view.shape.size()), user.getPermutation()));
+  view.strides = pick(getStrides(getShape(user)),
+                      invertPermutationVector(user.getPermutation()));
   return view;
 }

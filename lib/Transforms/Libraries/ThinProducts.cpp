@@ -7,6 +7,7 @@
 #include "Convolution.h"
 #include "HloGpu/Dialect/ArrayBuilder.h"
 #include "Libraries.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 
 using namespace mlir;
 using namespace mlir::hlogpu;
@@ -65,9 +66,8 @@ static bool isCheaperThanCopy(const DotShape &dot, const DotOperand &large) {
          (hasScatteredBatch(large) || isDequantized(large.value));
 }
 
-/// Sums each of `terms` over `dims`, in one reduction.
-static ValueRange buildSums(ArrayBuilder &builder, ValueRange terms,
-                            ArrayRef<int64_t> dims) {
+ValueRange hlogpu::buildSums(ArrayBuilder &builder, ValueRange terms,
+                             ArrayRef<int64_t> dims) {
   Value zero = builder.splat(getTensorType(terms.front()).clone(Dims()), 0);
   return builder.reduce(terms, SmallVector<Value>(terms.size(), zero), dims,
                         [&](ValueRange a, ValueRange b) {
@@ -120,10 +120,9 @@ static void convertDot(RewriterBase &rewriter, DotOp op) {
   Dims largeDims = getOtherDims(shape.size(), ownDims);
   Dims batchDims = pick(largeDims, large.batch);
   Dims summedDims = pick(largeDims, large.contracting);
-  Dims smallDims =
-      pick(join({batchDims, summedDims, ownDims}),
-           getPositions(getAllDims(getShape(small.value).size()),
-                        join({small.batch, small.contracting, small.free})));
+  Dims smallDims = pick(join({batchDims, summedDims, ownDims}),
+                        invertPermutationVector(join(
+                            {small.batch, small.contracting, small.free})));
 
   ArrayBuilder builder(rewriter, op.getLoc());
   Type type = getSumType(getElementType(op));

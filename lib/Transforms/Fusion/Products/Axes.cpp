@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Axes.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 
 using namespace mlir;
 using namespace mlir::hlogpu;
@@ -88,8 +89,8 @@ std::optional<Dims> Axes::getOperandLayout(Operation *op,
     return std::nullopt;
   if (auto broadcast = dyn_cast<BroadcastOp>(op))
     return getAxes(*form, broadcast.getDimensions());
-  return getAxes(*form, getPositions(getAllDims(form->size()),
-                                     cast<TransposeOp>(op).getPermutation()));
+  return getAxes(
+      *form, invertPermutationVector(cast<TransposeOp>(op).getPermutation()));
 }
 
 Dims Axes::getSizes(const Form &form) const {
