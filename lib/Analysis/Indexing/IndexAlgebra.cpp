@@ -58,12 +58,16 @@ LinearForm IndexSpace::flatten(AffineExpr expr) {
     return known->second;
   LinearForm form;
   accumulate(expr, 1, form);
+  canonicalize(form);
+  forms.try_emplace(expr, form);
+  return form;
+}
+
+void IndexSpace::canonicalize(LinearForm &form) {
   normalize(form);
   // Each step removes a `mod`, but may expose others.
   for (int steps = kMaxRank; steps > 0 && recombine(form); --steps)
     normalize(form);
-  forms.try_emplace(expr, form);
-  return form;
 }
 
 void IndexSpace::accumulate(AffineExpr expr, int64_t factor, LinearForm &sum) {
@@ -145,10 +149,16 @@ bool IndexSpace::recombine(LinearForm &form) {
 
 AffineExpr IndexSpace::build(LinearForm form) {
   normalize(form);
-  AffineExpr sum = getConstant(0);
-  for (auto [term, factor] : form.terms)
-    sum = sum + term * factor;
-  sum = sum + form.constant;
+  // Even a factor of 1 or a term of 0 would be looked up in the context.
+  AffineExpr sum;
+  for (auto [term, factor] : form.terms) {
+    AffineExpr multiple = factor == 1 ? term : term * factor;
+    sum = sum ? sum + multiple : multiple;
+  }
+  if (!sum)
+    sum = getConstant(form.constant);
+  else if (form.constant != 0)
+    sum = sum + form.constant;
   forms.insert_or_assign(sum, std::move(form));
   return sum;
 }

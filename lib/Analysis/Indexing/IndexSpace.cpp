@@ -79,15 +79,16 @@ SmallVector<AffineExpr> IndexSpace::delinearize(AffineExpr position,
 
 AffineExpr IndexSpace::linearize(ArrayRef<AffineExpr> index,
                                  ArrayRef<int64_t> shape) {
-  AffineExpr position = getConstant(0);
+  LinearForm position;
   int64_t stride = 1;
   for (auto [expr, size] : llvm::reverse(llvm::zip_equal(index, shape))) {
     // Wherever the element is read, its index along a unit dimension is 0.
     if (size > 1)
-      position = position + expr * stride;
+      accumulate(expr, stride, position);
     stride *= size;
   }
-  return limitSize(simplify(position));
+  canonicalize(position);
+  return limitSize(build(std::move(position)));
 }
 
 const IndexSpace::OpIndexing &IndexSpace::getIndexing(Operation *op) {

@@ -120,6 +120,7 @@ private:
 
   void accumulate(AffineExpr expr, int64_t factor, LinearForm &sum);
   LinearForm flatten(AffineExpr expr);
+  void canonicalize(LinearForm &form);
   void normalize(LinearForm &form);
   bool recombine(LinearForm &form);
   LinearForm extractMultiples(LinearForm &form, int64_t divisor);
