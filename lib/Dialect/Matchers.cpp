@@ -77,6 +77,13 @@ bool hlogpu::isElementwise(Operation *op) {
   return op->hasTrait<Pointwise>() && op->getNumRegions() == 0;
 }
 
+bool hlogpu::hasOnlyFusingUsers(Value value) {
+  return llvm::all_of(value.getUsers(), [](Operation *user) {
+    return isa<ReshapeOp>(user) ? hasOnlyFusingUsers(user->getResult(0))
+                                : isElementwise(user) || isa<ReduceOp>(user);
+  });
+}
+
 bool hlogpu::isScalarOp(Operation *op) {
   return (isa<ConstantOp>(op) || isElementwise(op)) &&
          getShape(op->getResult(0)).empty();

@@ -39,6 +39,10 @@ bool isExactConversion(Type from, Type to);
 /// types of one width. Such an op means the same on arrays of any shape.
 bool isElementwise(Operation *op);
 
+/// Returns whether all users of `value`, and of its reshapes, are elementwise
+/// or reductions, which can compute its elements as they go.
+bool hasOnlyFusingUsers(Value value);
+
 /// Returns whether `op` is a constant or an elementwise op of rank 0.
 bool isScalarOp(Operation *op);
 

@@ -150,20 +150,12 @@ static int64_t getAlignedElements(const MatrixPlan &matrix) {
   return kRowAlignment / getByteWidth(getElementType(matrix.value));
 }
 
-/// Returns whether only kernels read `value`, directly or as a reshape.
-static bool isReadByKernels(Value value) {
-  return llvm::all_of(value.getUsers(), [](Operation *user) {
-    return isa<ReshapeOp>(user) ? isReadByKernels(user->getResult(0))
-                                : isElementwise(user) || isa<ReduceOp>(user);
-  });
-}
-
 /// Returns what it costs to pad `matrix`, in elements that are copied.
 static double getPaddingCost(const MatrixPlan &matrix, bool isResult) {
   Value source = matrix.view.source;
   Operation *producer = source.getDefiningOp();
   bool fuses =
-      !matrix.isInPlace || (isResult ? isReadByKernels(source)
+      !matrix.isInPlace || (isResult ? hasOnlyFusingUsers(source)
                                      : producer && isElementwise(producer));
   return double(getNumElements(matrix.value)) * (fuses ? kFusedCopyShare : 1);
 }

@@ -46,14 +46,6 @@ static bool isDense(const PlainScatter &scatter) {
   return scatter.getNumRows() / kMaxRowsPerUpdate <= scatter.getNumUpdates();
 }
 
-/// Returns whether all users of `value` can compute its elements as they go.
-static bool hasOnlyFusingUsers(Value value) {
-  return llvm::all_of(value.getUsers(), [](Operation *user) {
-    return isa<ReshapeOp>(user) ? hasOnlyFusingUsers(user->getResult(0))
-                                : isElementwise(user) || isa<ReduceOp>(user);
-  });
-}
-
 /// Returns whether the result of `scatter` is mostly wide rows of its fill,
 /// which would go to memory and back only to be computed with.
 static bool isWorthCompacting(const PlainScatter &scatter, const Chip &chip) {
