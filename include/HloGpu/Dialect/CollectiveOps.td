@@ -49,9 +49,9 @@ def HloGpu_AllReduceOp : HloGpu_ReducingCollectiveOp<"all_reduce",
     group spans all their partitions, and with `global_ids` as well they are
     `replica * partitions + partition`.
 
-    With `start`, this and every other collective only starts the exchange,
-    and one `done` takes all its results. A start that nothing reads needs no
-    `done`, and then finishes where it stands.
+    With `start`, this and every other collective only starts the exchange, and
+    one `done` takes all its results. A start whose results are unused needs no
+    `done`, and is then synchronous.
 
     ```mlir
     %y = hlogpu.all_reduce start (%x) groups [[0, 1], [2, 3]]
@@ -142,7 +142,7 @@ def HloGpu_DoneOp : HloGpu_Op<"done",
 
 class HloGpu_DeviceIdOp<string what>
     : HloGpu_Op<what # "_id", [HloGpu_Pure, InferTypeOpAdaptor]> {
-  let summary = "The number of the running " # what # ", as a `tensor<ui32>`";
+  let summary = "The id of the current " # what # ", as a `tensor<ui32>`";
   let description = "```mlir\n%id = hlogpu." # what # "_id\n```\n";
   let results = (outs HloGpu_IntTensor:$result);
   let assemblyFormat = "attr-dict";

@@ -48,10 +48,11 @@ def HloGpu_WhileOp : HloGpu_BranchingOp<"while", [
     }]>>]> {
   let summary = "Applies the body to the state while the condition holds";
   let description = [{
-    With `trips`, the body runs that often, and the condition is not evaluated.
-    With `invariants N`, the last N inputs have no result: both regions take
-    them, and the body does not return them. `loop-invariant-code-motion` adds
-    such inputs, and HloGpu's passes turn them into ordinary carries.
+    `trips` is a known trip count: the body runs that many times, and the
+    condition is not evaluated. With `invariants N`, the last N inputs have no
+    result: both regions take them, and the body does not return them.
+    `loop-invariant-code-motion` adds such inputs, and HloGpu's passes turn them
+    into ordinary carries.
 
     ```mlir
     %last = hlogpu.while (%first) : tensor<i32> condition {

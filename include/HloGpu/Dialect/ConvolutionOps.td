@@ -12,14 +12,14 @@ include "HloGpu/Dialect/LinearAlgebraOps.td"
 def HloGpu_ConvOp : HloGpu_Op<"conv",
     [HloGpu_Pure, HloGpu_LibraryCall, AttrSizedOperandSegments,
      SameOperandsAndResultElementType]> {
-  let summary = "A call of the convolution library";
+  let summary = "A call of cuDNN";
   let description = [{
-    Computes one array of a convolution from the other two, and rounds once.
-    The input is [batch, spatial..., features], the filter [output features,
-    spatial..., input features of a group], and the output [batch, spatial...,
-    output features]. None is empty, and there are one to three spatial
-    dimensions. `window` is that of the forward pass, with no base dilation and
-    no negative padding.
+    Computes a convolution or one of its gradients, channels-last, and rounds
+    once. The input is [batch, spatial..., features], the filter [output
+    features, spatial..., input features of a group], and the output [batch,
+    spatial..., output features]. None is empty, and there are one to three
+    spatial dimensions. `window` is that of the forward pass, with no base
+    dilation and no negative padding.
 
     | Kind | `lhs` | `rhs` | Result |
     |---|---|---|---|
@@ -31,8 +31,8 @@ def HloGpu_ConvOp : HloGpu_Op<"conv",
     element for each output feature. `relu` makes NaN either 0, as the
     interpreter does, or NaN.
 
-    `algorithm` is a rank among the library's suggestions that are usable, where
-    0 is its first. The last one stands for any beyond it.
+    `algorithm` is an index into the usable results of cuDNN's heuristic. An
+    index past the end selects the last.
 
     ```mlir
     %y = hlogpu.conv forward %x, %w window <sizes = [3], low = [1], high = [1]>
@@ -72,10 +72,11 @@ def HloGpu_DepthwiseGradientOp : HloGpu_Op<"depthwise_gradient",
     `gradient` is the gradient of its output. Both are [batch, spatial...,
     features], and not empty. `window` is as in `conv`.
 
-    The batch and the spatial dimensions of `gradient` are cut into blocks of
-    the sizes `block`, so that many threads can share the long sums. The result
-    is [blocks along each of those..., the window's sizes..., output features].
-    Its sum over the blocks is the filter's gradient. Sums are as in `dot`.
+    The batch and the spatial dimensions of `gradient` are split into blocks of
+    the sizes `block`, so that the long sums can be spread over many threads.
+    The result is [blocks along each of those..., the window's sizes..., output
+    features]. Its sum over the blocks is the filter's gradient. Sums are as in
+    `dot`.
 
     ```mlir
     %parts = hlogpu.depthwise_gradient %x, %dy

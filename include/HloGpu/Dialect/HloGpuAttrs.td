@@ -100,7 +100,7 @@ def HloGpu_WindowAttr : HloGpu_Attr<"Window", "window"> {
 }
 
 def HloGpu_DotDimsAttr : HloGpu_Attr<"DotDims", "dot"> {
-  let summary = "The dimensions that a product pairs up";
+  let summary = "The batch and contracting dimensions of a dot";
   let parameters = (ins HloGpu_List:$lhs_batch, HloGpu_List:$lhs_contracting,
                         HloGpu_List:$rhs_batch, HloGpu_List:$rhs_contracting);
 }
@@ -145,26 +145,27 @@ def HloGpu_MatrixAttr : HloGpu_Attr<"Matrix", "matrix"> {
 }
 
 def HloGpu_TilingAttr : HloGpu_Attr<"Tiling", "tiling"> {
-  let summary = "How a kernel spreads a fusion over threads";
+  let summary = "A fusion's kernel family and launch configuration";
   let description = [{
     | Field | Meaning |
     |---|---|
     | `threads` | Threads in a block |
-    | `vector` | Neighbouring elements that a thread handles at a time |
-    | `width` | Threads side by side along the minor dimension, where the family is two-dimensional |
-    | `unroll` | Vectors that a thread holds at once |
+    | `vector` | The vector width: adjacent elements per thread and access |
+    | `width` | Threads along the minor dimension, in families with a 2-D block |
+    | `unroll` | The unroll factor: vectors that a thread holds at once |
 
-    In a solver kernel, `width` threads share each problem of the batch.
+    In a solver kernel, `width` is the number of threads per matrix.
 
-    A product kernel is tiled by warps, in fragments of 16 rows or columns:
+    A product (tensor-core) kernel is tiled by warps, in fragments of 16 rows or
+    columns:
 
     | Field | Meaning |
     |---|---|
     | `vector` | Fragments along the columns of a warp's results |
-    | `width` | Warps side by side along those columns |
+    | `width` | Warps along those columns |
     | `unroll` | Fragments along the rows of a warp's results |
-    | `depth` | Terms of each sum in one trip of the main loop |
-    | `stages` | Trips whose operands shared memory holds at once |
+    | `depth` | The k-tile: terms of each sum per iteration of the main loop |
+    | `stages` | Pipeline stages: k-tiles in shared memory at once |
     | `group` | Warps that multiply together: 1 with `mma.sync`, 4 with `wgmma` |
 
     A thread of a depthwise kernel has a tile of results along one row:
@@ -173,14 +174,15 @@ def HloGpu_TilingAttr : HloGpu_Attr<"Tiling", "tiling"> {
     |---|---|
     | `vector` | Neighbouring features |
     | `unroll` | Neighbouring results along the row |
-    | `depth` | Terms along the row that each trip adds to each of them |
+    | `depth` | Filter taps along the row per iteration |
 
-    A recurrence kernel runs a whole loop, on columns that are independent:
+    A recurrence kernel runs a whole loop, whose state it partitions into
+    independent slices:
 
     | Field | Meaning |
     |---|---|
-    | `width` | Threads that share a column: 1, or all of a block |
-    | `unroll` | Trips whose loads are in flight together |
+    | `width` | Threads per slice: 1, or a whole block |
+    | `unroll` | Iterations whose loads are in flight together |
   }];
   let parameters = (ins EnumParameter<HloGpu_KernelFamily>:$family,
                         "int64_t":$threads, "int64_t":$vector,
@@ -205,9 +207,9 @@ def HloGpu_TilingAttr : HloGpu_Attr<"Tiling", "tiling"> {
 def HloGpu_BufferAttr : HloGpu_Attr<"Buffer", "buffer"> {
   let summary = "Where a value is stored";
   let description = [{
-    `position` is the number of the parameter, result or constant, or the
-    offset in bytes within the arena. A temporary that borrows part of a result
-    or of a donated parameter is `offset` bytes into it.
+    `position` is the number of the parameter, result or constant, or the offset
+    in bytes within the arena. A temporary that reuses part of a result or of a
+    donated parameter is `offset` bytes into it.
 
     ```mlir
     #hlogpu.buffer<arena 4096>

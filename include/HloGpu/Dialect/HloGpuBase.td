@@ -14,7 +14,7 @@ include "mlir/Interfaces/SideEffectInterfaces.td"
 def HloGpu_Dialect : Dialect {
   let name = "hlogpu";
   let cppNamespace = "::mlir::hlogpu";
-  let summary = "Tensor programs in the manner of XLA's HLO";
+  let summary = "Tensor programs, modelled on XLA's HLO";
   let description = [{
     Ops work on builtin tensors of static shape, whose elements are in logical,
     row-major order. There are no layouts and no tuples. Signless integers are

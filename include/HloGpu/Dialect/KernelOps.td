@@ -15,7 +15,8 @@ def HloGpu_FusionOp : HloGpu_Op<"fusion", [HloGpu_Pure, IsolatedFromAbove]> {
   let summary = "Ops that one kernel computes";
   let description = [{
     The body takes the inputs and returns the results. Values within it never
-    reach device memory. `tiling` says which emitter makes the kernel, and how.
+    reach device memory. `tiling` names the kernel family and the launch
+    configuration.
 
     ```mlir
     %y = hlogpu.fusion (%x) tiling <loop, threads = 256, vector = 4>
@@ -39,7 +40,7 @@ def HloGpu_FusionOp : HloGpu_Op<"fusion", [HloGpu_Pure, IsolatedFromAbove]> {
 }
 
 def HloGpu_PackOp : HloGpu_Op<"pack", [HloGpu_Pure, IsolatedFromAbove]> {
-  let summary = "Independent fusions that share one launch";
+  let summary = "A horizontal fusion: independent fusions in one launch";
   let description = [{
     The body holds only fusions, the members. They read only the body's
     arguments, and each of their results is returned once. Members run in no

@@ -14,7 +14,7 @@ def HloGpu_OptionalPrecision
     : DefaultValuedAttr<HloGpu_Precision, "Precision::Default">;
 
 def HloGpu_DotOp : HloGpu_Op<"dot", [HloGpu_Pure, HloGpu_Indexed]> {
-  let summary = "A general product of two arrays";
+  let summary = "A general matrix multiplication, as in `dot_general`";
   let description = [{
     The result has the batch dimensions, then the other dimensions of `lhs`,
     then those of `rhs`. Operands are converted to the result's element type,
@@ -42,7 +42,7 @@ def HloGpu_DotOp : HloGpu_Op<"dot", [HloGpu_Pure, HloGpu_Indexed]> {
 }
 
 def HloGpu_RaggedDotOp : HloGpu_Op<"ragged_dot", [HloGpu_Pure]> {
-  let summary = "A product in groups whose sizes are known at run time";
+  let summary = "A grouped matmul, with group sizes known only at run time";
   let description = [{
     A `dot` in which the `ragged` dimension of `lhs` is cut into consecutive
     groups, whose lengths are along the last dimension of `sizes`. A negative
@@ -51,7 +51,7 @@ def HloGpu_RaggedDotOp : HloGpu_Op<"ragged_dot", [HloGpu_Pure]> {
 
     | `ragged` is | A group | Beyond the last group |
     |---|---|---|
-    | Free | Meets its own slice of `rhs` along `group`, which the result lacks | The result is 0 |
+    | Free | Is multiplied by its own slice of `rhs` along `group`, which the result lacks | The result is 0 |
     | Contracting | Has its own sum, along a new first dimension of the result | Terms are left out |
     | A batch | Changes nothing | As in `dot` |
 
@@ -123,20 +123,20 @@ def HloGpu_ConvolutionOp : HloGpu_Op<"convolution", [HloGpu_Pure, HloGpu_Indexed
 
 def HloGpu_MatmulOp : HloGpu_Op<"matmul",
     [HloGpu_Pure, HloGpu_LibraryCall, AttrSizedOperandSegments]> {
-  let summary = "A call of the matrix-product library";
+  let summary = "A call of cuBLASLt";
   let description = [{
     Computes `activation(scale * lhs * rhs + bias + addend)` and rounds once.
-    `sizes` is (batch, m, n, k). Each layout finds the matrices in an array of
-    any shape, and the result's covers every element once, with `column = 1`.
-    `bias` has n elements, and `addend` is laid out like the result. `scale` is
-    one f32, for factors that are 8-bit floats.
+    `sizes` is (batch, m, n, k). Each layout gives the offset and strides of the
+    matrices within an array of any shape. The result's layout must cover every
+    element once, with `column = 1`. `bias` has n elements, and `addend` is laid
+    out like the result. `scale` is one f32, for operands that are 8-bit floats.
 
     An activation needs a real float result. `gelu` is the tanh form. `relu`
     makes NaN either 0, as the interpreter does, or NaN.
 
-    `algorithm` is a rank among the algorithms that the library proposes and
-    the runtime can use, from 0 for its favourite. A rank past the last means 0.
-    Algorithms may sum in different orders. `hlogpu-autotune` sets it.
+    `algorithm` is an index into the usable results of cuBLASLt's heuristic. An
+    index past the end selects the first. Algorithms may sum in different
+    orders. `hlogpu-autotune` sets it.
 
     ```mlir
     %z = hlogpu.matmul [1, 4, 2, 8] %x <row = 8, column = 1>,

@@ -45,8 +45,8 @@ def HloGpu_ConstantOp : HloGpu_Op<"constant",
 def HloGpu_UninitializedOp : HloGpu_Op<"uninitialized", [HloGpu_Pure]> {
   let summary = "An array whose elements are unspecified";
   let description = [{
-    It has a buffer, and costs no launch. The interpreter and exported HLO take
-    it for zeros.
+    It has a buffer, and costs no launch. The interpreter and exported HLO treat
+    it as zeros.
 
     ```mlir
     %room = hlogpu.uninitialized : tensor<4x8xf32>
@@ -57,7 +57,7 @@ def HloGpu_UninitializedOp : HloGpu_Op<"uninitialized", [HloGpu_Pure]> {
 }
 
 def HloGpu_IotaOp : HloGpu_Op<"iota", [HloGpu_Pure, HloGpu_IndexedOpInterface]> {
-  let summary = "Each element's position along one dimension";
+  let summary = "Each element's index along one dimension";
   let description = [{
     ```mlir
     %columns = hlogpu.iota 1 : tensor<4x8xi32>
@@ -141,7 +141,7 @@ def HloGpu_ReverseOp : HloGpu_Op<"reverse",
 
 def HloGpu_SliceOp : HloGpu_Op<"slice",
     [HloGpu_Pure, HloGpu_Indexed, InferTypeOpAdaptor]> {
-  let summary = "A strided box of an array";
+  let summary = "A strided slice of an array";
   let description = [{
     Each dimension has `start:limit`, and `:stride` unless that is 1.
 
@@ -199,9 +199,9 @@ def HloGpu_ConcatenateOp : HloGpu_Op<"concatenate",
 
 def HloGpu_DynamicSliceOp : HloGpu_Op<"dynamic_slice",
     [HloGpu_Pure, HloGpu_Indexed, InferTypeOpAdaptor]> {
-  let summary = "A box of an array, at a position known at run time";
+  let summary = "A slice of an array, at an offset known only at run time";
   let description = [{
-    Each dimension has a scalar start, clamped so that the box fits.
+    Each dimension has a scalar start, clamped so that the slice fits.
 
     ```mlir
     %y = hlogpu.dynamic_slice %x[%i] sizes [3]
@@ -220,7 +220,7 @@ def HloGpu_DynamicSliceOp : HloGpu_Op<"dynamic_slice",
 
 def HloGpu_DynamicUpdateSliceOp : HloGpu_Op<"dynamic_update_slice",
     [HloGpu_Pure, HloGpu_Indexed, InferTypeOpAdaptor]> {
-  let summary = "An array with a box replaced, at a position known at run time";
+  let summary = "Replaces a slice, at an offset known only at run time";
   let description = [{
     Each dimension has a scalar start, clamped so that the update fits.
 
@@ -240,7 +240,7 @@ def HloGpu_DynamicUpdateSliceOp : HloGpu_Op<"dynamic_update_slice",
 
 def HloGpu_GatherOp : HloGpu_Op<"gather",
     [HloGpu_Pure, HloGpu_Indexed, InferTypeOpAdaptor]> {
-  let summary = "Slices of an array, at positions that another array lists";
+  let summary = "Slices of an array, at indices that another array lists";
   let description = [{
     Each start is clamped so that the slice fits.
 
@@ -262,7 +262,7 @@ def HloGpu_GatherOp : HloGpu_Op<"gather",
 def HloGpu_ScatterOp : HloGpu_Op<"scatter",
     [HloGpu_Pure, IsolatedFromAbove, HloGpu_ScalarRegions, SameVariadicOperandSize,
      InferTypeOpAdaptor]> {
-  let summary = "Arrays with updates combined into them at listed positions";
+  let summary = "Combines updates into arrays at the listed indices";
   let description = [{
     The body takes the current elements and then the updates' elements. An
     update window that is partly out of bounds is dropped whole. Colliding
@@ -306,19 +306,20 @@ def HloGpu_SegmentedScatterOp : HloGpu_Op<"segmented_scatter",
      AttrSizedOperandSegments, AllTypesMatch<["input", "result"]>]> {
   let summary = "A scatter of sorted updates, as a segmented reduction";
   let description = [{
-    Means the `scatter` of `updates`, of shape [a, n, w], into the rows
-    `indices` of `input`, of shape [a, m, w]. The body is one commutative op
-    with an identity, and may combine the updates in any fixed order. Those of
-    one row must be neighbours: a run. The other operands only make the op fast,
-    and the result is unspecified if they break their promises.
+    Is equivalent to the `scatter` of `updates`, of shape [a, n, w], into the
+    rows `indices` of `input`, of shape [a, m, w]. The body is one commutative
+    op with an identity, and may combine the updates in any fixed order. The
+    updates of each row must be adjacent, and are called its run. The other
+    operands are optional, and only speed the op up. The result is unspecified
+    if they break these conditions.
 
-    | Operand | Promise | Effect |
+    | Operand | Condition | Effect |
     |---|---|---|
     | `offsets` | There are m + 1. The updates from `offsets[r]` to below `offsets[r + 1]` are the run of row r, or else that row has none and they are all dropped | Every row is written, so the op need not work in place |
-    | `totals` | Array k, counted from 1, has shape [a, n / chunk^k, w] and the type of the accumulator. Where the c-th chunk^k updates are all of one run, its row c is their combination | A long run is read from the totals, but for its ends |
+    | `totals` | Array k, counted from 1, has shape [a, n / chunk^k, w] and the type of the accumulator. If the c-th group of chunk^k updates lies within one run, row c is their partial reduction | Only the ends of a long run are read from `updates` |
 
     `expected` tells the cost model how many of the n updates the op reads
-    itself if the indices are evenly spread. The default is all.
+    itself if the indices are uniform. The default is all.
 
     ```mlir
     %y = hlogpu.segmented_scatter %x[%at] (%rows) offsets(%starts)

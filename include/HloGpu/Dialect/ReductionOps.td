@@ -67,7 +67,7 @@ def HloGpu_ReduceWindowOp : HloGpu_CombiningOp<"reduce_window",
 def HloGpu_ScanOp : HloGpu_CombiningOp<"scan", [],
     (ins HloGpu_I64:$dimension, UnitAttr:$reverse),
     "`along` $dimension (`reverse` $reverse^)?"> {
-  let summary = "Combines each element with all before it along a dimension";
+  let summary = "An inclusive prefix scan along one dimension";
   let description = [{
     The body is as in `reduce`. With `reverse`, each element is combined with
     all after it. HLO writes this op as a `reduce-window`.
@@ -85,11 +85,12 @@ def HloGpu_ScanOp : HloGpu_CombiningOp<"scan", [],
 
 def HloGpu_SelectAndScatterOp : HloGpu_Op<"select_and_scatter",
     [HloGpu_Pure, IsolatedFromAbove, HloGpu_ScalarRegions, InferTypeOpAdaptor]> {
-  let summary = "Sends each source element to the place that its window picks";
+  let summary = "Scatters each source element to what its window selects";
   let description = [{
-    In each window, in row-major order, the pick moves on to the next element
-    unless `select(pick, next)` holds. The result starts as `init`, and
-    `scatter` combines the window's element of `source` into the picked place.
+    Each window is scanned in row-major order, and the next element replaces the
+    selected one unless `select(selected, next)` holds. The result starts as
+    `init`, and `scatter` combines the window's element of `source` into the
+    selected place.
 
     ```mlir
     %dx = hlogpu.select_and_scatter %x, %dy, %zero <sizes = [2], strides = [2]>
@@ -168,9 +169,9 @@ def HloGpu_CountingSortOp : HloGpu_Op<"counting_sort",
   let summary = "Sorts rows by one digit, as a pass of a radix sort does";
   let description = [{
     Sorts the rows of `inputs` by the digits of `keys`, and keeps the order of
-    ties. `totals` must be the running sums, from tile to tile, of the
-    `histogram` of `keys` with the same `bits` and `tile`. They tell each tile
-    where its elements go. With any others the results are unspecified.
+    ties. `totals` must be the prefix sums, across tiles, of the `histogram` of
+    `keys` with the same `bits` and `tile`. They tell each tile where its
+    elements go. With any others the results are unspecified.
 
     ```mlir
     %y = hlogpu.counting_sort (%x) by %keys, %totals bits = 4 tile = 512

@@ -222,7 +222,7 @@ def HloGpu_TridiagonalSolveOp : HloGpu_SolverOp<"tridiagonal_solve"> {
 
 def HloGpu_PotrfOp : HloGpu_Op<"potrf",
     [HloGpu_Pure, HloGpu_LibraryCall, InferTypeOpAdaptor]> {
-  let summary = "A call of the solver library's Cholesky factorisation";
+  let summary = "A call of cuSOLVER's Cholesky factorisation";
   let description = [{
     Like `cholesky`, but the other triangle is unspecified, and so is all of a
     matrix whose `info` is not 0. `info` has an i32 for each matrix.
@@ -238,7 +238,7 @@ def HloGpu_PotrfOp : HloGpu_Op<"potrf",
 
 def HloGpu_LapackOp : HloGpu_Op<"lapack",
     [HloGpu_Pure, HloGpu_LibraryCall, InferTypeOpAdaptor]> {
-  let summary = "A call of another factorisation of the solver library";
+  let summary = "A call of any other factorisation in cuSOLVER or cuBLAS";
   let description = [{
     The library is column-major, so each matrix is given and returned as its
     transpose: an m by n one has the shape `[..., n, m]`. Elements have 32 or 64

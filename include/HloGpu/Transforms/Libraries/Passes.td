@@ -134,9 +134,10 @@ def KeepPaddingPass : Pass<"hlogpu-keep-padding"> {
   let description = [{
     A matrix product with 50,257 columns is padded for the library's sake.
     Cropping its result would cost the kernels after it their vector accesses.
-    If all that is computed from the cropped rows ends in reductions, gathers
-    and the same padding again, it is computed on the padded rows instead, and
-    those ends mask the padding.
+    The pass follows the cropped rows through elementwise ops and ops that move
+    whole rows. If all of that ends in reductions, gathers, slices and the same
+    padding again, it is computed on the padded rows instead, and those ends
+    mask the padding. Otherwise a remark says what stands in the way.
 
     ```mlir
     %x = hlogpu.slice %wide [0:6, 0:61] : tensor<6x64xf32> to tensor<6x61xf32>
