@@ -21,6 +21,8 @@ PASSES = {
     "lower-collectives": [""],
     "async-collectives": [""],
     "fuse-loops": ["", "force=true"],
+    # Without strict-products, a product kernel rounds at other places.
+    "fuse-products": ["strict-products=true", "strict-products=true force=true"],
     "split-interleaves": [""],
     "split-chains": ["chain-limit=64", "chain-limit=2048", "min-bytes=256"],
     "use-libraries": [

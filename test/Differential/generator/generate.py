@@ -73,6 +73,7 @@ FOCUSES: dict[str, tuple[int, dict[Rule, float]]] = {
     "packs": (0, {control.siblings: 2, control.unrolled: 1}),
     "solvers": (600, functions.SOLVERS),
     "idioms": (40000, idioms.RULES),
+    "products": (5000, {products.large_dot: 2, ragged.ragged_dot: 2, idioms.quantised_dot: 1}),
     "layers": (5000, {layers.network: 1}),
     "chains": (5000, {middles.wide_middle: 1}),
     "memory": (0, {control.retrace: 1}),
