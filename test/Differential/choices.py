@@ -127,6 +127,7 @@ def draw_way_to_kernels(random: Random) -> list[str]:
     """Returns the pipeline with low limits and some passes left out, up to the tilings."""
     kept = [*NEEDED, "isolate-kernels"]
     names = [name for name in PASSES if name in kept or random.random() < 0.85]
+    names += ["unroll-rotations"] * random.randint(0, 1)
     # A fusion that a program comes with may hold what no kernel can.
     return ["hlogpu-simplify{dissolve-fusions=true}", *spell_passes(random, names), "hlogpu-tile"]
 

@@ -7,11 +7,12 @@ from .control import repeat
 from .elements import BF16, F8E4M3FN, F8E5M2, F16, F32, PRED, S8, S32, S64, U8, U32, Element
 from .exactness import summable, without_nan, without_negative_zero
 from .indexing import Addressing, draw_index_type, draw_indices, read_box, scatter_at
-from .movement import cut, join, padded, resized
+from .movement import cut, draw_range, join, padded, permute, resized
 from .pointwise import combine
 from .products import SIDES, add_epilogue, draw_factor
 from .program import Node
 from .reductions import draw_folding, reduce_over, unpool_windows
+from .rows import pick_in_rows
 from .windows import Window
 
 
@@ -92,6 +93,54 @@ def pairwise_sum(b: Builder) -> Node:
         x = combine(b, x, b.broadcast(norms, shape, [0, 2]))
     x = combine(b, x, b.broadcast(combine(b, norms, norms), shape, [0, 1]))
     return reduce_over(b, [0], [x, b.constant(element, 0)], b.combiner(element, "add"))[0]
+
+
+def interior_stencil(b: Builder) -> Node:
+    """Computes the interior of a grid from shifted slices, once or in a loop."""
+    require(b.depth == 0)
+    x = b.fresh(b.draw_element(), b.one_of([256, 256], [255, 261], [65540]))
+    margin = b.one_of(1, 2)
+    shape = [size - 2 * margin for size in x.shape]
+
+    def sweep(inner: Builder, grid: Node) -> Node:
+        def shifted() -> Node:
+            starts = [b.random.randint(0, 2 * margin) for _ in shape]
+            return inner.slice(
+                grid, [range(at, at + n) for at, n in zip(starts, shape, strict=True)]
+            )
+
+        new = combine(inner, shifted(), shifted())
+        new = combine(inner, new, b.one_of(shifted(), inner.like(new)))
+        if b.chance(0.4):
+            return padded(inner, new, [(margin, margin, 0)] * x.rank)
+        starts = [inner.constant(S32, b.one_of(margin, margin, 0, 9)) for _ in shape]
+        return inner.op("dynamic-update-slice", x.element, x.shape, grid, new, *starts)
+
+    if b.chance(0.5):
+        return sweep(b, x)
+    return repeat(b, [x], b.one_of(2, 3), lambda inner, _, old: [sweep(inner, *old)])[1]
+
+
+def cropped_rows(b: Builder) -> list[Node]:
+    """Cuts aligned rows a little shorter, works on them, and reduces or slices them."""
+    element, length = b.draw_element("iuf"), b.one_of(61, 63)
+
+    def crop() -> Node:
+        return cut(b, b.fresh(element, [2, 3, 64]), 2, range(length))
+
+    x = crop()
+    for _ in range(b.one_of(1, 2, 4)):
+        other = b.broadcast(b.find(element, [length]), x.shape, [2])
+        x = b.one_of(
+            combine(b, x, crop() if x.shape[:2] == (2, 3) else other),
+            combine(b, x, other),
+            permute(b, x, [1, 0, 2]),
+            join(b, [x, b.one_of(x, other)], b.one_of(0, 1)),
+            b.map("reverse", x, dimensions=[b.one_of(0, 1)]),
+        )
+    totals = reduce_over(b, b.one_of([2], [0], [1, 2]), *draw_folding(b, [x]))
+    ends = [cut(b, x, 2, draw_range(b, length - 1)), pick_in_rows(b, x)]
+    return totals + b.some_of(ends)
 
 
 def masked_layers(b: Builder) -> Node:
@@ -184,6 +233,8 @@ RULES = {
     one_hot_rows: 2,
     long_reduction: 2,
     wide_unpool: 0.5,
+    interior_stencil: 0.7,
+    cropped_rows: 1,
     pairwise_sum: 0.3,
     masked_layers: 0.3,
     rotating_loop: 1,

@@ -121,7 +121,8 @@ def recurrent_network(b: Builder) -> list[Node]:
             *new,
         ]
 
-    inits = [b.find(element, stack), b.constant(element, 0, stack), *state]
+    target = b.one_of(b.constant(element, 0, stack), b.find(element, stack))
+    inits = [b.find(element, stack), target, *state]
     return repeat(b, inits, b.one_of(trips, trips, trips, None), step)[2:]
 
 
