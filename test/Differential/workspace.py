@@ -41,7 +41,7 @@ class Workspace:
             raise Failure("time", f"{command[0]} does not end") from None
         if ran.returncode == 0:
             return ran.stdout
-        if ran.returncode == -signal.SIGINT:
+        if -ran.returncode in (signal.SIGINT, signal.SIGTERM):
             raise KeyboardInterrupt
         lines = [line for line in ran.stderr.splitlines() if re.search("error|Assertion", line)]
         message = lines[0] if lines else f"{command[0]} ends with status {ran.returncode}"
