@@ -14,8 +14,13 @@ using namespace mlir::hlogpu::runtime;
 
 static void check(std::string_view bytes) {
   Result<Executable> executable = deserialize(bytes);
-  require(!executable.ok() || serialize(*executable) == bytes,
-          "an executable that was read is written as the same bytes");
+  if (!executable.ok())
+    return;
+  // An older version comes out as the newest.
+  std::string written = serialize(*executable);
+  Result<Executable> again = deserialize(written);
+  require(again.ok() && serialize(*again) == written,
+          "an executable that was read can be written and read back");
 }
 
 void fuzz(std::string_view bytes) {
