@@ -148,13 +148,15 @@ private:
   }
 
   Status check(const LibraryStep &step) const {
+    // The effects are computed from sizes that must be known to be sound.
+    HLOGPU_TRY(
+        std::visit([](const auto &call) { return call.validate(); }, step));
     CallEffects effects = getEffects(step);
     for (const Buffer &buffer : effects.reads)
       HLOGPU_TRY(checkBuffer(buffer, Access::Read));
     for (const Buffer &buffer : effects.writes)
       HLOGPU_TRY(checkBuffer(buffer, Access::Write));
-    HLOGPU_TRY(checkBuffer(effects.destroyed, Access::Write));
-    return std::visit([](const auto &call) { return call.validate(); }, step);
+    return checkBuffer(effects.destroyed, Access::Write);
   }
 
   Status check(const CustomCallStep &step) const {

@@ -96,7 +96,9 @@ TEST_F(Convolution, IsValidated) {
     Program program = makeProgram(Kind::Forward);
     change(getCall(program));
     EXPECT_TRUE(failsWith(getCall(program).validate(), complaint));
+    EXPECT_FALSE(validate(program).ok());
   };
+  check([](auto &call) { call.inputFeatures = INT64_MAX; }, "impossible size");
   check([](auto &call) { call.axes.clear(); }, "one to three");
   check([](auto &call) { call.axes[0].stride = 0; }, "impossible size");
   check([](auto &call) { call.axes[0].dilation = 4; }, "impossible size");
