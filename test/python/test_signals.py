@@ -12,10 +12,12 @@ ENTRY main {
 }
 """
 
-# Thousands of different kernels, which would take minutes.
+# Thousands of kernels, which would take minutes. The digits of its number choose each one's ops.
 LONG = """hlogpu.compile("ENTRY main {%s ROOT all = tuple(%s) }" % (
-    " ".join(f"x{i} = f32[{i + 1}] parameter({i}) y{i} = sine(x{i})" for i in range(9000)),
-    ", ".join(f"y{i}" for i in range(9000))), pipeline="cse")"""
+    " ".join(f"x{i}_0 = f32[99] parameter({i}) " + " ".join(
+        f"x{i}_{j + 1} = {('sine', 'cosine', 'tan', 'log', 'erf', 'cbrt')[i // 6**j % 6]}(x{i}_{j})"
+        for j in range(5)) for i in range(6**5)),
+    ", ".join(f"x{i}_5" for i in range(6**5))), pipeline="hlogpu-vertical-fusion")"""
 
 
 @pytest.mark.parametrize("work", [f"hlogpu.compile({ENDLESS!r})(0.5)", LONG.replace("\n", "")])
