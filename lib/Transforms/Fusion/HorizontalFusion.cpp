@@ -140,6 +140,9 @@ StringRef HorizontalFuser::findObstacle(StepId step, Operation *kernel,
   Operation *op = graph.getSteps()[step].op;
   if (!shape.isMap() || isa<PackOp>(op))
     return "only loop kernels can be concatenated";
+  // Folding would undo the concatenation, and leave results of several sizes.
+  if (op->getNumOperands() == 0)
+    return "the kernel has no inputs";
   if (constraints[step].overwrites)
     return "the kernel would no longer work in place";
   if (!llvm::all_equal(llvm::map_range(op->getResults(), getNumElements)))
