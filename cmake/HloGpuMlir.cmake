@@ -20,4 +20,6 @@ include(AddMLIR)
 # The layout of a pass statistic depends on NDEBUG.
 if(LLVM_ENABLE_ASSERTIONS)
   add_compile_options(-UNDEBUG)
+else()
+  add_compile_definitions(HLOGPU_MLIR_LACKS_ASSERTIONS)
 endif()

@@ -4,6 +4,14 @@
 //
 //===----------------------------------------------------------------------===//
 
+// MLIR's library constructs a pass's statistics, and their layout depends on
+// NDEBUG. So they must be declared as they were for it.
+#if defined(HLOGPU_MLIR_LACKS_ASSERTIONS) && !defined(NDEBUG)
+#define NDEBUG
+#include "llvm/ADT/Statistic.h"
+#undef NDEBUG
+#endif
+
 #include "HloGpu/Dialect/HloGpuOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
