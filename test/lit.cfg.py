@@ -41,6 +41,8 @@ config.substitutions += [
 ]
 if config.sanitized:
     config.available_features.add("sanitizers")
+    leaks = os.path.join(config.test_source_root, "Cuda", "Inputs", "leaks.txt")
+    config.environment["LSAN_OPTIONS"] = f"suppressions={leaks}:print_suppressions=0"
 
 # Tests that need a real GPU carry `REQUIRES: cuda`.
 lister = shutil.which("hlogpu-exec", path=config.environment["PATH"])
