@@ -145,9 +145,10 @@ bool Deferral::match() {
 
 WhileOp Deferral::rewrite(RewriterBase &rewriter) {
   ArrayBuilder builder(rewriter, collective.getLoc());
-  auto accumulate = [&](Value total, Value term) {
-    return combine(rewriter, collective.getLoc(), combiner->getName(), total,
-                   term);
+  // This is also called once the collective and its combiner are erased.
+  auto accumulate = [&, loc = collective.getLoc(),
+                     name = combiner->getName()](Value total, Value term) {
+    return combine(rewriter, loc, name, total, term);
   };
   // The new carry has the widest type in which the program accumulates.
   Value operand = collective->getOperand(0);
