@@ -29,12 +29,6 @@ using Entries = std::map<std::string_view, NpzEntry>;
 
 } // namespace
 
-static ArrayType getStackedType(ArrayType type, size_t numDevices) {
-  if (numDevices > 1)
-    type.shape.insert(type.shape.begin(), numDevices);
-  return type;
-}
-
 /// Returns the entries `PREFIX0`, `PREFIX1`, ... up to the first gap.
 static std::vector<NpzEntry> findSeries(const Entries &entries,
                                         const std::string &prefix) {
@@ -127,7 +121,7 @@ static Status findArrays(std::span<const std::string> paths,
 /// Decodes one array, and gives each device its part.
 static Status readStacked(const StoredArray &stored, const ArrayType &type,
                           std::vector<std::vector<Array>> &arrays) {
-  ArrayType expected = getStackedType(type, arrays.size());
+  ArrayType expected = type.stack(arrays.size());
   if (!expected.isValid())
     return Status::error("no file can hold ", expected.str());
   Result<Array> stacked = stored.entry ? stored.entry->read(expected)
@@ -149,7 +143,7 @@ static std::string formatStacked(std::span<const std::vector<Array>> arrays,
   const Array &first = arrays.front()[index];
   if (arrays.size() == 1)
     return formatNpy(first);
-  Array stacked(getStackedType(first.getType(), arrays.size()));
+  Array stacked(first.getType().stack(arrays.size()));
   std::byte *next = stacked.data();
   for (const std::vector<Array> &ofDevice : arrays)
     next = std::copy_n(ofDevice[index].data(), first.getByteSize(), next);

@@ -81,6 +81,13 @@ size_t ArrayType::getByteSize() const {
   return getNumElements() * getByteWidth(elementType);
 }
 
+ArrayType ArrayType::stack(size_t numDevices) const {
+  ArrayType stacked = *this;
+  if (numDevices > 1)
+    stacked.shape.insert(stacked.shape.begin(), numDevices);
+  return stacked;
+}
+
 std::string ArrayType::str() const {
   std::string text = std::string(getName(elementType)) + '[';
   for (size_t i = 0; i < shape.size(); ++i)

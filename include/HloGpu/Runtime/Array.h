@@ -77,6 +77,10 @@ struct ArrayType {
   int64_t getNumElements() const;
   size_t getByteSize() const;
 
+  /// Returns the type that holds such an array for each of `numDevices`. It has
+  /// a leading dimension for them, unless there is only one.
+  ArrayType stack(size_t numDevices) const;
+
   /// Returns HLO's spelling, such as "f32[2,3]".
   std::string str() const;
 

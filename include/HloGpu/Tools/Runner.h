@@ -58,7 +58,6 @@ private:
   /// The parameters and results of one run on one device.
   struct Arguments;
 
-  ArrayType addDeviceAxis(ArrayType type) const;
   Status checkInputs(std::span<const ArrayView> inputs) const;
   Result<std::unique_ptr<Arguments>> place(std::span<const ArrayView> inputs,
                                            size_t rank);

@@ -207,9 +207,6 @@ static Complex exponentialMinusOne(Complex z) {
   return {select(abs(z.re) < 1, nearZero, plain.re - 1), plain.im};
 }
 
-static Expr fma(Expr x, Expr y, Expr sum) {
-  return x.apply<math::FmaOp>(y, sum);
-}
 static Expr halfLogPlusOne(Expr x) { return 0.5 * x.apply<math::Log1pOp>(); }
 
 /// Returns `x * x + y * y + sum`, with the rounding errors of the squares added

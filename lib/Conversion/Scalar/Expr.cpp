@@ -157,6 +157,8 @@ Expr min(Term lhs, Term rhs) {
                                                                        rhs);
 }
 
+Expr fma(Expr x, Expr y, Expr sum) { return x.apply<math::FmaOp>(y, sum); }
+
 Expr abs(Expr x) {
   if (x.isFloat())
     return x.apply<math::AbsFOp>();

@@ -127,6 +127,9 @@ Expr select(Expr condition, Term onTrue, Term onFalse);
 Expr max(Term lhs, Term rhs);
 Expr min(Term lhs, Term rhs);
 
+/// Returns `x * y + sum`, rounded once.
+Expr fma(Expr x, Expr y, Expr sum);
+
 Expr abs(Expr x);
 Expr copySign(Term magnitude, Term sign);
 Expr isNan(Expr x);

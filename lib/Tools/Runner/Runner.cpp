@@ -94,19 +94,13 @@ void *Runner::getStream() const {
              : nullptr;
 }
 
-ArrayType Runner::addDeviceAxis(ArrayType type) const {
-  if (devices.size() > 1)
-    type.shape.insert(type.shape.begin(), devices.size());
-  return type;
-}
-
 Status Runner::checkInputs(std::span<const ArrayView> inputs) const {
   if (inputs.size() != executable->parameters.size())
     return Status::error("wrong input count: expected ",
                          executable->parameters.size(), ", but got ",
                          inputs.size());
   for (size_t i = 0; i < inputs.size(); ++i) {
-    ArrayType type = addDeviceAxis(executable->parameters[i]);
+    ArrayType type = executable->parameters[i].stack(devices.size());
     if (inputs[i].type != type)
       return Status::error("input ", i, ": expected ", type.str(), ", but got ",
                            inputs[i].type.str());
@@ -162,7 +156,7 @@ Result<std::vector<OwnedArray>> Runner::run(std::span<const ArrayView> inputs,
   bool staysOnGpu = std::ranges::any_of(inputs, &ArrayView::isOnGpu);
   std::vector<OwnedArray> results;
   for (const Output &output : executable->results) {
-    ArrayType type = addDeviceAxis(output.type);
+    ArrayType type = output.type.stack(devices.size());
     auto array = staysOnGpu ? nullptr : std::make_shared<Array>(type);
     results.push_back(
         {{type, array ? array->data() : nullptr, staysOnGpu}, array});

@@ -10,10 +10,6 @@
 
 namespace mlir::hlogpu::solver {
 
-static Expr fuse(Expr x, Expr y, Expr sum) {
-  return x.apply<math::FmaOp>(y, sum);
-}
-
 static Number mapParts(Number x, function_ref<Expr(Expr)> function) {
   Number result = function(x.re);
   if (x.im)
@@ -44,7 +40,7 @@ Number Number::operator*(Number y) const {
   Number product = mapParts(*this, [&](Expr part) { return part * y.re; });
   if (!y.im)
     return product;
-  return {fuse(-*im, *y.im, product.re), fuse(re, *y.im, *product.im)};
+  return {fma(-*im, *y.im, product.re), fma(re, *y.im, *product.im)};
 }
 
 Number Number::operator/(Number y) const {
@@ -58,12 +54,12 @@ Number Number::operator/(Number y) const {
 Number multiplyAdd(Number x, Number y, Number sum) {
   if (!x.im)
     std::swap(x, y);
-  sum.re = fuse(x.re, y.re, sum.re);
+  sum.re = fma(x.re, y.re, sum.re);
   if (x.im)
-    sum.im = fuse(*x.im, y.re, sum.getImaginary());
+    sum.im = fma(*x.im, y.re, sum.getImaginary());
   if (!y.im)
     return sum;
-  return {fuse(-*x.im, *y.im, sum.re), fuse(x.re, *y.im, *sum.im)};
+  return {fma(-*x.im, *y.im, sum.re), fma(x.re, *y.im, *sum.im)};
 }
 
 Number conjugate(Number x) { return x.im ? Number(x.re, -*x.im) : x; }
@@ -82,8 +78,8 @@ Expr isZero(Number x) { return getPivotSize(x) == 0; }
 Expr squareRoot(Expr x) { return x.apply<math::SqrtOp>(); }
 
 Expr addSquare(Number x, Expr sum) {
-  sum = fuse(x.re, x.re, sum);
-  return x.im ? fuse(*x.im, *x.im, sum) : sum;
+  sum = fma(x.re, x.re, sum);
+  return x.im ? fma(*x.im, *x.im, sum) : sum;
 }
 
 Expr getLargestPart(Number x) {
