@@ -36,7 +36,7 @@ PASSES = {
     "lower-scatters": [
         "",
         "max-unsorted=2",
-        *(f"method={method}" for method in ("atomics", "masks", "privatized", "sort")),
+        *(f"method={method}" for method in ("atomics", "counts", "masks", "privatized", "sort")),
         "max-unsorted=2 method=sort",
     ],
     "split-variadic": ["max-operands=2", "max-inputs=8"],

@@ -14,7 +14,7 @@ namespace mlir::hlogpu {
 
 /// How the colliding updates of a scatter are combined, where their order is
 /// free.
-enum class ScatterMethod { Fastest, Atomics, Masks, Privatized, Sort };
+enum class ScatterMethod { Fastest, Atomics, Counts, Masks, Privatized, Sort };
 
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION

@@ -66,6 +66,7 @@ def LowerScattersPass : Pass<"hlogpu-lower-scatters"> {
     | Method | Applies to | Builds |
     |---|---|---|
     | `atomics` | Combiners whose order cannot matter, such as an integer sum or a minimum; with `fast-math`, also float sums | An `unordered` scatter |
+    | `counts` | Over 4,096 updates that all add one float constant | Integer atomics that count each row's updates, and a multiplication |
     | `masks` | Over 4,096 updates, combined by one op that has an identity | For each row, a masked `reduce` over all updates |
     | `privatized` | The same | For each chunk of updates, a sort and a private copy of the result; then a `reduce` of the copies |
     | `sort` | The same | A sort of the indices, and a `segmented_scatter` with partial sums for long segments |
@@ -103,6 +104,8 @@ def LowerScattersPass : Pass<"hlogpu-lower-scatters"> {
                           "Choose by estimated time"),
                clEnumValN(::mlir::hlogpu::ScatterMethod::Atomics, "atomics",
                           "Atomic updates"),
+               clEnumValN(::mlir::hlogpu::ScatterMethod::Counts, "counts",
+                          "Atomic counts of equal updates"),
                clEnumValN(::mlir::hlogpu::ScatterMethod::Masks, "masks",
                           "A masked reduction for each row"),
                clEnumValN(::mlir::hlogpu::ScatterMethod::Privatized,

@@ -97,6 +97,14 @@ double ScatterEstimates::getAtomics(Type type) const {
   return seconds + 2 * (chip.launchSeconds + getMemory(rows * rowBytes + size));
 }
 
+double ScatterEstimates::getCounts(const PlainScatter &counting) const {
+  Value counts = counting.inputs.front();
+  return ScatterEstimates(counting, chip).getAtomics(getElementType(counts)) +
+         chip.launchSeconds +
+         getMemory(getByteSize(counts) +
+                   (scatter.startsFromFill() ? 1 : 2) * rows * rowBytes);
+}
+
 double ScatterEstimates::getMasks() const {
   double terms = rows * getNumElements(scatter.updates.front());
   double bytes = count * (rowBytes + kWordBytes);

@@ -21,6 +21,8 @@ public:
 
   /// The atomics work on elements of `type`.
   double getAtomics(Type type) const;
+  /// `counting` is the scatter of integers that counts each row's updates.
+  double getCounts(const PlainScatter &counting) const;
   double getMasks() const;
   double getPrivatized(int64_t chunk) const;
   /// Returns the size for which `getPrivatized` is least.

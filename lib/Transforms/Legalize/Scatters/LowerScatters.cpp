@@ -101,12 +101,14 @@ private:
   Type getAtomicType(const PlainScatter &scatter);
   ScatterMethod chooseMethod(const PlainScatter &elements,
                              const PlainScatter &rows);
+  PlainScatter withNumbers(PlainScatter scatter, Value numbers, int64_t none);
+  Value buildOnes(const PlainScatter &scatter);
   ScatterOp buildPlain(const PlainScatter &scatter);
   Value buildAtomic(PlainScatter scatter, Operation *combiner, Type type);
   template <typename Combiner>
-  Value buildWinners(PlainScatter scatter, Value numbers, int64_t none);
+  Value buildWinners(const PlainScatter &scatter, Value numbers, int64_t none);
   Value buildIsLast(PlainScatter &scatter);
-  Value buildCounted(const PlainScatter &scatter, SplatElementsAttr term);
+  Value buildCounted(const PlainScatter &scatter);
   Value compactRows(PlainScatter &scatter);
   SmallVector<Value> buildOrdered(PlainScatter scatter, ScatterMethod chosen);
 
@@ -135,7 +137,8 @@ Type ScatterLowering::getAtomicType(const PlainScatter &scatter) {
   return hasAtomic(combiner, type) ? type : nullptr;
 }
 
-/// Atomics would take the scatter as `elements`, and other methods as `rows`.
+/// Atomics and counts would take the scatter as `elements`, and other methods
+/// as `rows`.
 ScatterMethod ScatterLowering::chooseMethod(const PlainScatter &elements,
                                             const PlainScatter &rows) {
   if (!getMonoid(op) || rows.order == Order::Unique)
@@ -149,6 +152,13 @@ ScatterMethod ScatterLowering::chooseMethod(const PlainScatter &elements,
                                 (isExact ? 1 : kClearGain),
                             ScatterMethod::Atomics);
   }
+  if (getRepeatedTerm(op) && elements.getNumUpdates() > kMaxOrderedUpdates) {
+    PlainScatter counting =
+        withNumbers(elements, buildOnes(elements), /*none=*/0);
+    candidates.emplace_back(
+        ScatterEstimates(elements, chip).getCounts(counting),
+        ScatterMethod::Counts);
+  }
   // Neither makes an array with more than all updates for each row.
   if (rows.getNumUpdates() > kMaxOrderedUpdates &&
       double(rows.getNumRows()) * getNumElements(rows.updates.front()) <=
@@ -161,6 +171,23 @@ ScatterMethod ScatterLowering::chooseMethod(const PlainScatter &elements,
   if (llvm::is_contained(llvm::make_second_range(candidates), options.method))
     return options.method;
   return llvm::min_element(candidates)->second;
+}
+
+/// Returns a scatter of `numbers` by the same keys, into rows that hold `none`.
+PlainScatter ScatterLowering::withNumbers(PlainScatter scatter, Value numbers,
+                                          int64_t none) {
+  scatter.inputs = {build.splat(
+      getTensorType(numbers).clone({1, scatter.getNumRows(), 1}), none)};
+  scatter.updates = {build.reshape(numbers, {1, scatter.getNumUpdates(), 1})};
+  scatter.order = Order::Any;
+  return scatter;
+}
+
+/// Returns a 1 for each update, of a type that holds their sum.
+Value ScatterLowering::buildOnes(const PlainScatter &scatter) {
+  int64_t count = scatter.getNumUpdates();
+  return build.splat(
+      RankedTensorType::get(count, build.getIndexType(count + 1)), 1);
 }
 
 /// Returns the op, without a body.
@@ -187,18 +214,13 @@ Value ScatterLowering::buildAtomic(PlainScatter scatter, Operation *combiner,
 /// Returns for each row what `Combiner` makes of `none` and of the `numbers` of
 /// its updates.
 template <typename Combiner>
-Value ScatterLowering::buildWinners(PlainScatter scatter, Value numbers,
+Value ScatterLowering::buildWinners(const PlainScatter &scatter, Value numbers,
                                     int64_t none) {
-  Type type = getElementType(numbers);
-  int64_t rows = scatter.getNumRows();
-  scatter.inputs = {
-      build.splat(RankedTensorType::get({1, rows, 1}, type), none)};
-  scatter.updates = {build.reshape(numbers, {1, scatter.getNumUpdates(), 1})};
-  scatter.order = Order::Any;
   // This op is only the model for the body.
-  return build.reshape(
-      buildAtomic(scatter, build.create<Combiner>(numbers, numbers), type),
-      rows);
+  auto combiner = build.create<Combiner>(numbers, numbers);
+  return build.reshape(buildAtomic(withNumbers(scatter, numbers, none),
+                                   combiner, getElementType(numbers)),
+                       scatter.getNumRows());
 }
 
 /// Returns whether each update is the last of its row. This may sort them.
@@ -218,18 +240,16 @@ Value ScatterLowering::buildIsLast(PlainScatter &scatter) {
                        build.take(winners, /*dim=*/0, scatter.keys));
 }
 
-/// Returns the result of adding `term` for each update: integer atomics count
+/// Returns the result of adding one term for each update: integer atomics count
 /// those in any order, where a sum of floats would need them sorted.
-Value ScatterLowering::buildCounted(const PlainScatter &scatter,
-                                    SplatElementsAttr term) {
-  int64_t count = scatter.getNumUpdates();
-  Value ones = build.splat(
-      RankedTensorType::get(count, build.getIndexType(count + 1)), 1);
+Value ScatterLowering::buildCounted(const PlainScatter &scatter) {
   Value input = scatter.inputs.front();
-  Value counts = build.broadcast(buildWinners<AddOp>(scatter, ones, /*none=*/0),
-                                 getShape(input), {1});
+  Value counts = build.broadcast(
+      buildWinners<AddOp>(scatter, buildOnes(scatter), /*none=*/0),
+      getShape(input), {1});
   Type type = getSumType(getElementType(input));
-  Value terms = build.constant(term.resizeSplat(getTensorType(input)));
+  Value terms =
+      build.constant(getRepeatedTerm(op).resizeSplat(getTensorType(input)));
   Value sums =
       build.create<AddOp>(build.convert(input, type),
                           build.create<MultiplyOp>(build.convert(counts, type),
@@ -302,13 +322,6 @@ SmallVector<Value> ScatterLowering::lower() {
     return op.getInputs();
   ScatterWindows windows(build, op);
   PlainScatter elements = windows.cutIntoElements();
-  if (SplatElementsAttr term = getRepeatedTerm(op);
-      term && options.method == ScatterMethod::Fastest &&
-      elements.order == Order::Any && usesOfKeys == 1 && isDense(elements) &&
-      elements.getNumUpdates() > kMaxOrderedUpdates) {
-    method = "counting them";
-    return {windows.joinElements(buildCounted(elements, term))};
-  }
   bool isTiled = elements.order == Order::Any &&
                  elements.getNumUpdates() > options.maxUnsorted &&
                  getMonoid(op) && windows.gainsFromTiles();
@@ -320,6 +333,10 @@ SmallVector<Value> ScatterLowering::lower() {
     method = "atomics";
     return {windows.joinElements(
         buildAtomic(elements, getMonoid(op), getAtomicType(elements)))};
+  }
+  if (chosen == ScatterMethod::Counts) {
+    method = "counting them";
+    return {windows.joinElements(buildCounted(elements))};
   }
   if (!isTiled && isWorthCompacting(rows, chip)) {
     Value places = compactRows(rows);
