@@ -4,9 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "HloGpu/Analysis/Memory/Overwrites.h"
+#include "HloGpu/Analysis/Memory/Lifetimes.h"
 #include "HloGpu/Dialect/Effects.h"
-#include "HloGpu/Dialect/Matchers.h"
 #include "HloGpu/Dialect/Program.h"
 #include "HloGpu/Transforms/Buffers/Passes.h"
 #include "HloGpu/Transforms/Utils/Functions.h"
@@ -40,41 +39,27 @@ static int64_t countPlaces(Region &body, unsigned carry) {
   return places;
 }
 
-/// Returns whether a fusion or a library call makes the next value of `carry`
-/// while the old one is still needed, as in a stencil. Two buffers can then
-/// take turns.
-static bool outlivesSuccessor(BlockArgument carry) {
-  Block *body = carry.getOwner();
-  auto next = dyn_cast<OpResult>(
-      skipReshapes(body->getTerminator()->getOperand(carry.getArgNumber())));
-  if (!next || !isa<FusionOp, PackOp, LibraryCallOpInterface>(next.getOwner()))
-    return false;
-  Operation *step = next.getOwner();
-  SmallVector<Overwrite> overwrites = getOverwrites(step);
-  llvm::erase_if(overwrites, [&](const Overwrite &overwrite) {
-    return overwrite.result != next.getResultNumber();
+/// Returns whether `body` would copy a carry of at least `minBytes` only
+/// because a fusion or a library call makes its next value while the old one is
+/// still needed, as in a stencil. Two buffers can then take turns.
+static bool needsTwoBuffers(Block &body, int64_t minBytes) {
+  StepGraph graph(body);
+  Lifetimes lifetimes(graph, graph.getBlockOrder());
+  auto isOptional = [](const StepGraph::Source &source) {
+    return source.need == Overwrite::Need::Optional;
+  };
+  return llvm::any_of(lifetimes.getOutputsToCopyInto(), [&](OutputId carry) {
+    const StepGraph::OutputBuffer &buffer = graph.getOutputs()[carry];
+    if (buffer.bytes < minBytes || !graph.getStorages()[buffer.final].owned)
+      return false;
+    const Lifetimes::Chain &chain =
+        lifetimes.getChains()[lifetimes.getChainOf(buffer.final)];
+    const StepGraph::Storage &first = graph.getStorages()[chain.head];
+    // An update in place would need its copy in any trip.
+    return chain.output == kNoId && llvm::all_of(first.sources, isOptional) &&
+           isa<FusionOp, PackOp, LibraryCallOpInterface>(
+               graph.getSteps()[first.writer].op);
   });
-  // An update in place would need its copy in any trip.
-  if (llvm::any_of(overwrites, [](const Overwrite &overwrite) {
-        return overwrite.need != Overwrite::Need::Optional;
-      }))
-    return false;
-  SmallVector<Value> views = {carry};
-  while (!views.empty()) {
-    for (OpOperand &use : views.pop_back_val().getUses()) {
-      Operation *user = body->findAncestorOpInBlock(*use.getOwner());
-      auto isOverwritten = [&](const Overwrite &overwrite) {
-        return overwrite.operand == use.getOperandNumber();
-      };
-      if (isa<ReshapeOp>(user))
-        views.push_back(user->getResult(0));
-      else if (user == step
-                   ? llvm::none_of(overwrites, isOverwritten)
-                   : !isa<ReturnOp>(user) && step->isBeforeInBlock(user))
-        return true;
-    }
-  }
-  return false;
 }
 
 /// Returns after how many trips the carries of at least `minBytes` are in their
@@ -97,11 +82,7 @@ static int64_t findPeriod(WhileOp loop, int64_t minBytes) {
     if (period > kMaxPeriod)
       return 0;
   }
-  auto needsTwoBuffers = [&](BlockArgument carry) {
-    return getByteSize(carry) >= minBytes && outlivesSuccessor(carry);
-  };
-  return period == 1 &&
-                 llvm::any_of(loop.getBody().getArguments(), needsTwoBuffers)
+  return period == 1 && needsTwoBuffers(loop.getBody().front(), minBytes)
              ? 2
              : period;
 }
