@@ -1,7 +1,9 @@
 """Rules for inexact ops. Their inputs are a few integers, and their results get rounded."""
 
+from collections.abc import Sequence
+
 from .builder import Builder, pin, require
-from .elements import F32, F64, PARTS, S32
+from .elements import C64, C128, F32, F64, PARTS, S32, Element
 from .exactness import summable, without_negative_zero
 from .program import Node
 
@@ -24,7 +26,13 @@ ORDERS = [1, 2, 3, 4, 5, 8, 9, 12, 13, 17, 32, 33, 64, 65]
 SMALL_ORDERS = [1, 2, 3, 5, 8]
 
 
+def take_part(b: Builder, x: Node) -> Node:
+    """Returns the real or the imaginary part of a complex array, and any other whole."""
+    return b.op(b.one_of("real", "imag"), PARTS[x.element], x.shape, x) if x.kind == "c" else x
+
+
 def round_scaled(b: Builder, x: Node, factor: int) -> Node:
+    x = take_part(b, pin(x))
     scaled = pin(b.map("multiply", pin(x), b.constant(x.element, factor, x.shape)))
     return without_negative_zero(b, pin(b.map("round-nearest-even", scaled)))
 
@@ -46,7 +54,7 @@ def complex_function(b: Builder) -> Node:
     if opcode == "abs":
         return round_scaled(b, b.op(opcode, part, x.shape, y), 4)
     z = pin(b.map(opcode, *[x][: opcode == "divide"], y))
-    return round_scaled(b, b.op(b.one_of("real", "imag"), part, x.shape, z), 4)
+    return round_scaled(b, z, 4)
 
 
 def fft(b: Builder) -> Node:
@@ -60,7 +68,7 @@ def fft(b: Builder) -> Node:
         x, kind = summable(b, b.find(PARTS[element], shape)), "RFFT"
         shape[-1] = shape[-1] // 2 + 1
     spectrum = pin(b.op("fft", element, shape, x, fft_type=kind, fft_length=lengths))
-    return round_scaled(b, b.op(b.one_of("real", "imag"), PARTS[element], shape, spectrum), 2)
+    return round_scaled(b, spectrum, 2)
 
 
 def inverse_fft(b: Builder) -> Node:
@@ -71,16 +79,31 @@ def inverse_fft(b: Builder) -> Node:
     if b.chance(0.5):
         x = summable(b, b.find(element, shape))
         signal = pin(b.map("fft", x, fft_type="IFFT", fft_length=lengths))
-        return round_scaled(b, b.op(b.one_of("real", "imag"), PARTS[element], shape, signal), 16)
+        return round_scaled(b, signal, 16)
     x = summable(b, b.find(element, [*shape[:-1], shape[-1] // 2 + 1]))
     signal = b.op("fft", PARTS[element], shape, x, fft_type="IRFFT", fft_length=lengths)
     return round_scaled(b, signal, 16)
 
 
+def draw_integers(b: Builder, element: Element, shape: Sequence[int]) -> Node:
+    """Returns -1, 0 and 1, in both parts of a complex number."""
+    if element.kind != "c":
+        return summable(b, b.find(element, shape))
+    parts = [summable(b, b.find(PARTS[element], shape)) for _ in range(2)]
+    return pin(b.op("complex", element, shape, *parts))
+
+
+def conjugate(b: Builder, x: Node) -> Node:
+    if x.kind != "c":
+        return x
+    real, imag = (pin(b.op(part, PARTS[x.element], x.shape, x)) for part in ("real", "imag"))
+    return pin(b.op("complex", x.element, x.shape, real, pin(b.map("negate", imag))))
+
+
 def draw_square(b: Builder, orders: list[int] = ORDERS) -> Node:
     size = b.one_of(*(each for each in orders if each <= 8 or each**2 <= b.theme.max_size))
     batch = b.one_of((), (3,), (4,), (2, 17), b.draw_shape()[:2])
-    return summable(b, b.find(b.one_of(F32, F32, F64), [*batch, size, size]))
+    return draw_integers(b, b.one_of(F32, F32, F32, F64, F64, C64, C128), [*batch, size, size])
 
 
 def triangular_solve(b: Builder) -> Node:
@@ -91,11 +114,11 @@ def triangular_solve(b: Builder) -> Node:
     solution = b.map(
         "triangular-solve",
         matrix,
-        summable(b, b.find(matrix.element, shape)),
+        draw_integers(b, matrix.element, shape),
         left_side=str(left).lower(),
         lower=b.one_of("true", "false"),
         unit_diagonal="true",
-        transpose_a=b.one_of("NO_TRANSPOSE", "TRANSPOSE"),
+        transpose_a=b.one_of("NO_TRANSPOSE", "TRANSPOSE", *["ADJOINT"] * (matrix.kind == "c")),
     )
     return round_scaled(b, solution, 1)
 
@@ -110,7 +133,8 @@ def cholesky(b: Builder) -> Node:
     triangle = pin(b.map("select", below, x, identity))
     dims = {"lhs_batch_dims": batch, "lhs_contracting_dims": last}
     dims |= {"rhs_batch_dims": batch, "rhs_contracting_dims": last}
-    factor = pin(b.map("cholesky", pin(b.map("dot", triangle, triangle, **dims)), lower="true"))
+    square = pin(b.map("dot", triangle, conjugate(b, triangle), **dims))
+    factor = pin(b.map("cholesky", square, lower="true"))
     return round_scaled(b, b.map("select", below, factor, identity), 1)
 
 
@@ -145,7 +169,9 @@ def qr(b: Builder) -> Node:
     factors, taus = call_solver(b, "Qr", x, (x.element, n, n), (x.element, n))
     target = '"ProductOfElementaryHouseholderReflectors"'
     q = pin(b.op("custom-call", x.element, x.shape, factors, taus, custom_call_target=target))
-    return round_scaled(b, pin(b.map("abs", b.one_of(factors, q))), 1)
+    return round_scaled(
+        b, b.op("abs", PARTS.get(x.element, x.element), x.shape, b.one_of(factors, q)), 1
+    )
 
 
 def tridiagonal_solve(b: Builder) -> Node:
@@ -153,9 +179,7 @@ def tridiagonal_solve(b: Builder) -> Node:
     require(not b.theme.ordinary)
     x = draw_square(b)
     shape = x.shape[:-1]
-    lower, upper = b.shuffled(
-        [summable(b, b.find(x.element, shape)), b.constant(x.element, 0, shape)]
-    )
+    lower, upper = b.shuffled([draw_integers(b, x.element, shape), b.constant(x.element, 0, shape)])
     diagonals, target = (
         [lower, b.constant(x.element, 1, shape), upper],
         '"hlogpu.tridiagonal_solve"',
@@ -168,7 +192,7 @@ def spectrum(b: Builder) -> Node:
     require(not b.theme.ordinary)
     x = draw_square(b, SMALL_ORDERS)
     n = x.shape[-1]
-    vectors, values = (x.element, n, n), (x.element, n)
+    vectors, values = (x.element, n, n), (PARTS.get(x.element, x.element), n)
     if b.chance(0.5):
         config = f'"{b.one_of(0, 1)},1,100,1e-6"'
         found = call_solver(b, "Eigh", x, vectors, values, backend_config=config)[1]

@@ -122,4 +122,34 @@ def accumulating_loop(b: Builder) -> list[Node]:
     return [without_negative_zero(b, each) for each in results]
 
 
-RULES = {accumulating_loop: 1}
+def sharded_scatter_loop(b: Builder) -> Node:
+    """As XLA partitions a scatter: the devices of a mask keep the carry, and all add updates."""
+    plan, shape = Accumulation(b), [b.one_of(2, 3, 5), b.one_of(1, 4, 7)]
+    count = b.one_of(2, 3, 9)
+    dims = {"update_window_dims": [1], "inserted_window_dims": [0]}
+    dims |= {"scatter_dims_to_operand_dims": [0], "index_vector_dim": 1}
+
+    def step(inner: Builder, counter: Node, carried: list[Node]) -> list[Node]:
+        data, total = carried
+        inner.pool = [data]
+        replica, partition = (inner.op(each, U32, ()) for each in ("replica-id", "partition-id"))
+        number = b.one_of(replica, partition, *[inner.map("add", replica, partition)] * 3)
+        keeps = inner.compare(number, b.one_of("EQ", "EQ", "LE"), inner.constant(U32, 0))
+        fill = inner.constant(plan.element, b.one_of(*[plan.identity] * 5, 1), shape)
+        own = pin(inner.map("select", inner.broadcast(keeps, shape, []), pin(total), fill))
+        new = plan.exact(inner, inner.find(plan.element, [count, shape[1]]))
+        body = inner.combiner(plan.element, plan.opcode)
+        first = inner.broadcast(plan.scalar(inner, counter), [count], [])
+        rows = inner.map("add", first, inner.op("iota", S32, [count], iota_dimension=0))
+        own = pin(inner.op("scatter", plan.element, shape, own, rows, new, **dims, to_apply=body))
+        return [
+            data,
+            pin(collective(inner, "all-reduce", shape, own, **plan.groups, to_apply=body)),
+        ]
+
+    start = b.constant(plan.element, b.one_of(*[plan.identity] * 5, 1), shape)
+    total = repeat(b, [b.fresh(plan.element, shape), start], b.one_of(0, 2, 3, 3), step)[-1]
+    return without_negative_zero(b, total)
+
+
+RULES = {accumulating_loop: 4, sharded_scatter_loop: 1}
