@@ -39,11 +39,11 @@ Part hlogpu::emitColumnPart(const Member &member, const KernelShape &shape) {
   AffineExpr thread = emitter.thread;
   AffineExpr rank = thread.floorDiv(width) % height;
   Value isValid;
+  // The threads of `width` neighbouring columns form a team.
+  AffineExpr firstOfTeam =
+      emitter.block * columnsPerBlock + thread.floorDiv(width * height) * width;
   AffineExpr column =
-      emitClamped(emitter,
-                  emitter.block * columnsPerBlock +
-                      thread.floorDiv(width * height) * width + thread % width,
-                  numColumns, isValid);
+      emitClamped(emitter, firstOfTeam + thread % width, numColumns, isValid);
   Run run = emitRun(emitter, view, column.floorDiv(innerVectors), /*granule=*/1,
                     isValid);
   AffineExpr inner = column % innerVectors * vector;
@@ -54,7 +54,8 @@ Part hlogpu::emitColumnPart(const Member &member, const KernelShape &shape) {
       /*copies=*/vector);
   Values state = emitStridedLoop(
       emitter, rank, height, tiling.getUnroll(), run.length, view.chunk,
-      reduction.emitStart(), [&](ArrayRef<Slot> slots, ValueRange before) {
+      reduction.emitStart(),
+      [&](ArrayRef<Slot> slots, ValueRange before) {
         Values state = before;
         SmallVector<Positions> rows;
         for (const Slot &slot : slots) {
@@ -68,14 +69,25 @@ Part hlogpu::emitColumnPart(const Member &member, const KernelShape &shape) {
           builder.emitIf(slots[i].valid,
                          [&] { emitter.emitResults(elementResults, rows[i]); });
         return state;
-      });
+      },
+      run.divisor);
 
   reduction.emitExchange(state, {width, height});
-  builder.emitIf(
-      builder.emitAnd(isValid, emitter.indices.emitBelow(rank, 1)), [&] {
-        Positions results = emitter.getLanes(column * vector, vector);
-        reduction.bindResults(results);
-        emitter.emitResults(columnResults, results);
-      });
+  // Through shared memory, as many of the team as can finish a few lanes each.
+  int64_t shares = reduction.usesSharedMemory() ? std::gcd(vector, height) : 1,
+          lanes = vector / shares;
+  Value hasShare, hasResults;
+  AffineExpr share =
+      emitClamped(emitter, thread % (width * height), width * shares, hasShare);
+  AffineExpr first = emitClamped(emitter, firstOfTeam * shares + share,
+                                 numColumns * shares, hasResults);
+  builder.emitIf(builder.emitAnd(hasShare, hasResults), [&] {
+    Positions results = emitter.getLanes(first * lanes, lanes);
+    if (reduction.usesSharedMemory())
+      reduction.bindSharedResults(share * lanes, results);
+    else
+      reduction.bindResults(results);
+    emitter.emitResults(columnResults, results);
+  });
   return std::move(emitter).finish();
 }

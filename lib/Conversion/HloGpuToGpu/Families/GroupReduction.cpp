@@ -80,10 +80,11 @@ void GroupReduction::emitExchange(ValueRange state, ThreadGroup group) {
   CodeBuilder &builder = emitter.builder;
   IndexEmitter &indices = emitter.indices;
   AffineExpr thread = emitter.thread;
-  int64_t span = group.stride * group.size;
+  stride = group.stride;
+  int64_t span = stride * group.size;
 
   partials = state;
-  for (int64_t distance = group.stride; distance < std::min(span, kWarpSize);
+  for (int64_t distance = stride; distance < std::min(span, kWarpSize);
        distance *= 2) {
     Values other = emitShuffle(builder, emitter.scalars, elementTypes, partials,
                                gpu::ShuffleMode::XOR, distance);
@@ -93,34 +94,63 @@ void GroupReduction::emitExchange(ValueRange state, ThreadGroup group) {
     partials = emitCombine(partials, other, isUpper);
   }
 
-  // Each run of `done` threads now has `group.stride` partial results.
-  int64_t done = std::max(group.stride, kWarpSize);
+  // Each run of `done` threads now has `stride` partial results.
+  int64_t done = std::max(stride, kWarpSize);
   if (span <= done)
     return;
   int64_t threads = emitter.member.tiling.getThreads();
-  shared.emplace(builder, emitter.scalars, emitter.part, elementTypes,
-                 threads / done * group.stride);
-  auto getSlot = [&](AffineExpr run) {
-    return run * group.stride + thread % group.stride;
-  };
-  builder.emitIf(indices.emitBelow(thread % done, group.stride), [&] {
-    shared->emitStore(indices.emit(getSlot(thread.floorDiv(done))), partials);
+  for (ReducerEmitter &reducer : reducers)
+    shared.emplace_back(builder, emitter.scalars, emitter.part,
+                        reducer.getElementTypes(),
+                        threads / done * stride * copies);
+  builder.emitIf(indices.emitBelow(thread % done, stride), [&] {
+    transform(partials, [&](ReducerEmitter &reducer, int64_t copy, size_t,
+                            ValueRange accumulators) {
+      shared[&reducer - reducers.data()].emitStore(
+          emitSlot(thread.floorDiv(done), thread % stride * copies + copy),
+          accumulators);
+      return accumulators;
+    });
   });
   builder.emitBarrier();
   for (int64_t run : llvm::seq(span / done))
-    slots.push_back(getSlot(thread.floorDiv(span) * (span / done) + run));
+    runs.push_back(thread.floorDiv(span) * (span / done) + run);
+}
+
+/// Each thread's sets are rotated, so that no two lanes meet in a bank whether
+/// they take neighbouring sets, or the same one of neighbouring threads.
+Value GroupReduction::emitSlot(AffineExpr run, AffineExpr set) {
+  AffineExpr own = set.floorDiv(copies) * copies;
+  return emitter.indices.emit(run * stride * copies + own +
+                              (set + own.floorDiv(kWarpSize)) % copies);
+}
+
+void GroupReduction::bind(ReducerEmitter &reducer, AffineExpr position,
+                          ValueRange accumulators) {
+  emitter.elements.bindResults(
+      reducer.getOp(), position,
+      reducer.emitFinish(accumulators, emitInits(reducer)));
 }
 
 void GroupReduction::bindResults(ArrayRef<AffineExpr> positions) {
-  Values state = partials;
-  for (auto [i, slot] : llvm::enumerate(slots)) {
-    Values loaded = shared->emitLoad(emitter.indices.emit(slot));
-    state = i == 0 ? loaded : emitCombine(state, loaded);
-  }
-  transform(state, [&](ReducerEmitter &reducer, int64_t copy, size_t,
-                       ValueRange accumulators) {
-    Values results = reducer.emitFinish(accumulators, emitInits(reducer));
-    emitter.elements.bindResults(reducer.getOp(), positions[copy], results);
-    return results;
+  if (usesSharedMemory())
+    return bindSharedResults(emitter.thread % stride * copies, positions);
+  transform(partials, [&](ReducerEmitter &reducer, int64_t copy, size_t,
+                          ValueRange accumulators) {
+    bind(reducer, positions[copy], accumulators);
+    return accumulators;
   });
+}
+
+void GroupReduction::bindSharedResults(AffineExpr first,
+                                       ArrayRef<AffineExpr> positions) {
+  for (auto [reducer, array] : llvm::zip_equal(reducers, shared)) {
+    for (auto [number, position] : llvm::enumerate(positions)) {
+      Values total = array.emitLoad(emitSlot(runs.front(), first + number));
+      for (AffineExpr run : llvm::drop_begin(runs))
+        total = reducer.emitCombine(
+            total, array.emitLoad(emitSlot(run, first + number)));
+      bind(reducer, position, total);
+    }
+  }
 }

@@ -44,10 +44,15 @@ public:
   /// equal in all its threads.
   void bindResults(ArrayRef<AffineExpr> positions);
 
+  /// Does the same for neighbouring sets from `first` on, which any thread can
+  /// if the exchange `usesSharedMemory`. Set `i` of the `j`-th of the groups
+  /// that interleave with the thread's has the number `j * copies + i`.
+  void bindSharedResults(AffineExpr first, ArrayRef<AffineExpr> positions);
+
   /// Makes a thread's own accumulators the results.
   void keep(ValueRange state) { partials = state; }
 
-  bool usesSharedMemory() const { return shared.has_value(); }
+  bool usesSharedMemory() const { return !shared.empty(); }
 
 private:
   /// Calls `fn` with the accumulators of each reduction in each set, and
@@ -58,6 +63,9 @@ private:
                        fn);
   Values emitCombine(ValueRange lhs, ValueRange rhs, Value swapped = nullptr);
   Values emitInits(ReducerEmitter &reducer);
+  Value emitSlot(AffineExpr run, AffineExpr set);
+  void bind(ReducerEmitter &reducer, AffineExpr position,
+            ValueRange accumulators);
 
   PartEmitter &emitter;
   SmallVector<ReducerEmitter, 2> reducers;
@@ -65,9 +73,11 @@ private:
   SmallVector<Type> elementTypes;
 
   Values partials;
-  std::optional<SharedArray> shared;
-  /// The slots that hold the group's partial results, one for each warp.
-  Positions slots;
+  int64_t stride = 1;
+  /// For each reduction, the partial results of each run of threads.
+  SmallVector<SharedArray, 2> shared;
+  /// The runs that the thread's group consists of.
+  Positions runs;
 };
 
 } // namespace mlir::hlogpu

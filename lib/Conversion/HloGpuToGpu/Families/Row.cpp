@@ -135,6 +135,7 @@ void RowEmitter::emitRaggedEnds() {
              run.start + emitter.indices.define(place, shape.view.chunk), 1),
          valid};
   run.length = builder.emitWith<arith::ShRUIOp>(whole, llvm::Log2_64(vector));
+  run.divisor = 1;
 }
 
 Span RowEmitter::emitSpan(const Slot &slot) {
@@ -159,11 +160,12 @@ SmallVector<Span> RowEmitter::emitSpans(ArrayRef<Slot> slots) {
 Values RowEmitter::emitPass(ValueRange state, TripFn trip) {
   if (resident)
     return trip(residentSpans, state);
-  Values after =
-      emitStridedLoop(emitter, rank, width, unroll, run.length, rowVectors,
-                      state, [&](ArrayRef<Slot> slots, ValueRange before) {
-                        return trip(emitSpans(slots), before);
-                      });
+  Values after = emitStridedLoop(
+      emitter, rank, width, unroll, run.length, rowVectors, state,
+      [&](ArrayRef<Slot> slots, ValueRange before) {
+        return trip(emitSpans(slots), before);
+      },
+      run.divisor);
   if (!ragged)
     return after;
   return emitter.builder.emitIf(

@@ -10,11 +10,10 @@ using namespace mlir;
 using namespace mlir::hlogpu;
 using arith::CmpIPredicate;
 
-Values
-hlogpu::emitStridedLoop(PartEmitter &emitter, AffineExpr first, int64_t stride,
-                        int64_t unroll, Value limit, int64_t size,
-                        ValueRange state,
-                        function_ref<Values(ArrayRef<Slot>, ValueRange)> body) {
+Values hlogpu::emitStridedLoop(
+    PartEmitter &emitter, AffineExpr first, int64_t stride, int64_t unroll,
+    Value limit, int64_t size, ValueRange state,
+    function_ref<Values(ArrayRef<Slot>, ValueRange)> body, int64_t divisor) {
   CodeBuilder &builder = emitter.builder;
   IndexEmitter &indices = emitter.indices;
   Type type = indices.getType({0, size + stride * unroll});
@@ -27,9 +26,12 @@ hlogpu::emitStridedLoop(PartEmitter &emitter, AffineExpr first, int64_t stride,
         // thread writes. So all the loads of a trip are unconditional.
         for (int64_t i : llvm::seq<int64_t>(1, unroll)) {
           Value vector = builder.emitWith<arith::AddIOp>(counter, i * stride);
-          Value valid =
-              arith::CmpIOp::create(builder, CmpIPredicate::slt, vector, limit);
-          vector = arith::SelectOp::create(builder, valid, vector, counter);
+          Value valid;
+          if (divisor % (stride * unroll) != 0) {
+            valid = arith::CmpIOp::create(builder, CmpIPredicate::slt, vector,
+                                          limit);
+            vector = arith::SelectOp::create(builder, valid, vector, counter);
+          }
           slots.push_back({indices.define(vector, size), valid});
         }
         return body(slots, before);
@@ -58,8 +60,9 @@ Run hlogpu::emitRun(PartEmitter &emitter, const ReductionView &view,
   }
   length =
       builder.emitSelect(valid, length, builder.emitInteger(type, 0)).front();
+  int64_t divisor = view.getAlignment() / granule;
   return {emitter.space.simplify(outer * view.reduced + chunk * view.chunk),
-          length};
+          length, emitter.indices.isGeneric() ? 1 : divisor};
 }
 
 AffineExpr hlogpu::emitClamped(PartEmitter &emitter, AffineExpr id,

@@ -20,11 +20,13 @@ struct Slot {
 };
 
 /// Emits a loop in which a thread takes the vectors `first`, `first + stride`
-/// and so on below `limit`, `unroll` at a time. `limit` is at most `size`.
+/// and so on below `limit`, `unroll` at a time. `limit` is at most `size`. If
+/// `first` is below `stride`, a known `divisor` of `limit` may save the guards.
 Values emitStridedLoop(PartEmitter &emitter, AffineExpr first, int64_t stride,
                        int64_t unroll, Value limit, int64_t size,
                        ValueRange state,
-                       function_ref<Values(ArrayRef<Slot>, ValueRange)> body);
+                       function_ref<Values(ArrayRef<Slot>, ValueRange)> body,
+                       int64_t divisor = 1);
 
 /// Which run of a reduction's view a thread works on.
 struct Run {
@@ -32,6 +34,8 @@ struct Run {
   AffineExpr start;
   /// Its length, in units of `granule` elements.
   Value length;
+  /// A number that divides every run's length.
+  int64_t divisor = 1;
 };
 
 /// Returns run `number`, counted along `outer` and the chunks. Its length is 0
