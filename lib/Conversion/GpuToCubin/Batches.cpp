@@ -14,8 +14,9 @@
 
 using namespace mlir;
 
-/// About how many lines a batch has. Longer ones would leave cores idle.
-static constexpr size_t kBatchLines = 4000;
+/// About how many lines a batch has. `ptxas` then spends a tenth of its time
+/// on starting, and longer ones would leave cores idle.
+static constexpr size_t kBatchLines = 6000;
 /// What `ptxas` spends on each kernel, in lines.
 static constexpr size_t kLinesPerKernel = 100;
 

@@ -3,6 +3,7 @@ add_hlogpu_library(HloGpuToCubin
   Bitcode.cpp
   KernelsToBinary.cpp
   KernelsToNvvm.cpp
+  Libdevice.cpp
   PtxCompiler.cpp
   Ptxas.cpp
   Toolkit.cpp

@@ -6,14 +6,13 @@
 
 #include "PtxCompiler.h"
 
+#include "Libdevice.h"
 #include "Workarounds.h"
 #include "llvm/ADT/ScopeExit.h"
-#include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/OptBisect.h"
-#include "llvm/Linker/Linker.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/TargetSelect.h"
@@ -62,56 +61,6 @@ PtxCompiler::~PtxCompiler() = default;
 
 std::string PtxCompiler::getDataLayout() const {
   return machine->createDataLayout().getStringRepresentation();
-}
-
-/// Returns a libdevice function that `module` declares but lacks, or null.
-static const Function *findMissingFunction(const Module &module) {
-  for (const Function &function : module)
-    if (function.isDeclaration() && function.getName().starts_with("__nv_"))
-      return &function;
-  return nullptr;
-}
-
-/// Reads only the bodies that are needed.
-static Error linkLibdevice(Module &module,
-                           const mlir::hlogpu::Toolkit &toolkit) {
-  Expected<std::unique_ptr<MemoryBuffer>> file = toolkit.openLibdevice();
-  if (!file)
-    return file.takeError();
-  std::string name = (*file)->getBufferIdentifier().str();
-  Expected<std::unique_ptr<Module>> library =
-      getOwningLazyBitcodeModule(std::move(*file), module.getContext());
-  if (!library)
-    return createFileError(name, library.takeError());
-  (*library)->setTargetTriple(module.getTargetTriple());
-  (*library)->setDataLayout(module.getDataLayout());
-
-  auto internalize = [](Module &linked, const StringSet<> &names) {
-    for (GlobalValue &global : linked.global_values())
-      if (!global.isDeclaration() && names.contains(global.getName()))
-        global.setLinkage(GlobalValue::InternalLinkage);
-  };
-  if (Linker::linkModules(module, std::move(*library), Linker::LinkOnlyNeeded,
-                          internalize))
-    return createStringError("cannot link " + name);
-  if (const Function *missing = findMissingFunction(module))
-    return createStringError(name + " lacks " + missing->getName());
-  return Error::success();
-}
-
-/// Inlines a library function only if it is short or has few callers. Every
-/// lane of a vector is a caller, and copies of the long ones would cost much
-/// compile time and instruction cache to save a small part of their run time.
-static void limitInlining(Module &module) {
-  constexpr unsigned shortFunction = 64, budget = 2048;
-  for (Function &function : module) {
-    unsigned size = function.getInstructionCount();
-    if (function.hasLocalLinkage() && size > shortFunction &&
-        size * function.getNumUses() > budget) {
-      function.removeFnAttr(Attribute::AlwaysInline);
-      function.addFnAttr(Attribute::NoInline);
-    }
-  }
 }
 
 /// Returns whether the vectoriser can find work to do two lanes at a time in a
