@@ -132,7 +132,8 @@ FailureOr<KernelShape> hlogpu::getKernelShape(FusionOp fusion) {
   StringRef reason;
   FailureOr<KernelShape> shape = classifyKernel(fusion, reason);
   if (failed(shape))
-    return fusion.emitError("no kernel can compute this fusion: ") << reason;
+    return fusion.emitError("no kernel can compute this fusion: ")
+           << reason << "; hlogpu-legalize-fusions splits it up";
   for (auto constant : fusion.getBody().getOps<ConstantOp>())
     if (!constant.isSplat() && getNumElements(constant) > 0)
       return constant.emitError("a fused constant must be a splat; "

@@ -1,7 +1,7 @@
 // RUN: hlogpu-opt %s --split-input-file --convert-hlogpu-to-gpu --verify-diagnostics
 
 func.func @uneven_results(%x: tensor<8xf32>) {
-  // expected-error @+1 {{no kernel can compute this fusion: the results differ in size}}
+  // expected-error @+1 {{no kernel can compute this fusion: the results differ in size; hlogpu-legalize-fusions splits it up}}
   %y:2 = hlogpu.fusion (%x) : (tensor<8xf32>) -> (tensor<8xf32>, tensor<4xf32>) {
   ^bb0(%a: tensor<8xf32>):
     %b = hlogpu.negate %a : tensor<8xf32>
