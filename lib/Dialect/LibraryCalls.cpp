@@ -26,11 +26,8 @@ LibraryWork MatmulOp::getWork() {
               isNarrow || getPrecision() != Precision::Highest};
 }
 
-SmallVector<Overwrite> ConvOp::getOverwrites() {
-  if (!getAddend())
-    return {};
-  return {{getAddendMutable()[0].getOperandNumber(), 0, Need::Optional}};
-}
+// cuDNN's graph API does not promise that an addend can be overwritten.
+SmallVector<Overwrite> ConvOp::getOverwrites() { return {}; }
 
 LibraryWork ConvOp::getWork() {
   // 500 TFLOP/s on an H100, where a matrix product has 692.

@@ -99,12 +99,10 @@ Status ConvolutionCall::validate() const {
     HLOGPU_TRY(checkHolds(*addend, getOutputType()));
 
   const Buffer &result = getResult();
-  std::vector<Buffer> reads = getEffects().reads;
-  if (addend && addend->offset == result.offset)
-    reads.pop_back();
   HLOGPU_TRY(require(result.offset % kAlignment == 0,
                      "a convolution's result is not aligned to 16 bytes"));
-  for (const Buffer &read : reads) {
+  CallEffects effects = getEffects();
+  for (const Buffer &read : effects.reads) {
     HLOGPU_TRY(require(read.offset % kAlignment == 0,
                        "a convolution's operand is not aligned to 16 bytes"));
     HLOGPU_TRY(require(!overlap(read, result),

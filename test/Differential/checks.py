@@ -184,7 +184,11 @@ def cubin(w: Workspace) -> None:
 
 def cuda(w: Workspace) -> None:
     """For the stand-in driver, which checks launches and library calls but runs no kernel."""
-    w.run("hlogpu-run", "program.hlo", "--device=cuda", *w.input_flags())
+    random = Random(w.program.seed)
+    # Only low limits bring small programs to the libraries.
+    passes = draw_way_to_kernels(random) if random.random() < 0.75 else ["hlogpu-optimize"]
+    flag = f"--pipeline=builtin.module({','.join(passes)})"
+    w.run("hlogpu-run", "program.hlo", "--device=cuda", flag, *w.input_flags())
 
 
 def tuned(w: Workspace) -> None:

@@ -7,6 +7,7 @@
 #include "ColumnMajor.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstring>
 
@@ -143,6 +144,8 @@ struct Problem {
   Sizes dilations, strides, lows;
   std::vector<View> summands;
   bool hasRelu = false;
+  /// Whether the factors lose the bits that TF32 lacks.
+  bool usesTf32 = false;
 
 private:
   Problem(const Descriptor &op, const Roles &names);
@@ -177,6 +180,13 @@ void Problem::run(const std::map<int64_t, ColumnMajor> &arrays) const {
   auto read = [&](const View &view, const Sizes &index) {
     return arrays.at(view.id).get(view.locate(index), 0).real();
   };
+  auto readFactor = [&](const View &view, const Sizes &index) {
+    double x = read(view, index);
+    if (!usesTf32)
+      return x;
+    return double(
+        std::bit_cast<float>(std::bit_cast<uint32_t>(float(x)) & ~0x1fffu));
+  };
   std::vector<double> sums(result.getCount());
   int64_t depth = filter.sizes[1];
   int64_t perGroup = filter.sizes[0] / (input.sizes[1] / depth);
@@ -192,11 +202,11 @@ void Problem::run(const std::map<int64_t, ColumnMajor> &arrays) const {
           return;
       }
       if (kind == Forward)
-        sums[result.locate(y)] += read(input, x) * read(filter, w);
+        sums[result.locate(y)] += readFactor(input, x) * readFactor(filter, w);
       else if (kind == InputGradient)
-        sums[result.locate(x)] += read(output, y) * read(filter, w);
+        sums[result.locate(x)] += readFactor(output, y) * readFactor(filter, w);
       else
-        sums[result.locate(w)] += read(output, y) * read(input, x);
+        sums[result.locate(w)] += readFactor(output, y) * readFactor(input, x);
     });
   });
   forEachIndex(result.sizes, [&](const Sizes &index) {
@@ -329,6 +339,7 @@ int cudnnBackendExecute(Handle handle, Handle planHandle, Handle packHandle) {
     int64_t engine = plan.follow(401)[engineId];
     require(engine != Nondeterministic, "the result may differ between runs");
     Problem problem(plan.follow(401).follow(201));
+    problem.usesTf32 = engine == TensorCores && problem.input.type == RealF32;
     note(std::string(problem.kind == Forward         ? "forward"
                      : problem.kind == InputGradient ? "input_gradient"
                                                      : "filter_gradient") +

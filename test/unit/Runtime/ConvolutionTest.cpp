@@ -108,6 +108,7 @@ TEST_F(Convolution, IsValidated) {
   check([](auto &call) { call.input.offset = 4; }, "not aligned");
   check([](auto &call) { call.output.offset = 4; }, "not aligned");
   check([](auto &call) { call.output.space = call.input.space; }, "overwrites");
+  check([](auto &call) { call.addend = call.output; }, "overwrites");
   check([](auto &call) { call.kind = Kind::InputGradient, call.relu = true; },
         "a gradient has");
 }
