@@ -134,9 +134,8 @@ FailureOr<Planner::Stage> Planner::addProduct(Operation *op) {
     return refuse("a dot is not in the form of a batched matmul");
   if (failed(setIntermediate(getShape(lhs))))
     return failure();
-  std::optional<unsigned> first =
-      plan.sums.empty() ? std::nullopt : plan.sums.front().lhs;
   TileProduct &sum = plan.sums.emplace_back(TileProduct{op});
+  const std::optional<unsigned> &first = plan.sums.front().lhs;
   if (!isFromMap)
     sum.lhs = first && reads.areEqual(plan.operands[*first].value, lhs)
                   ? *first
