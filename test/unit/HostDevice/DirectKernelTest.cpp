@@ -165,12 +165,13 @@ TEST_F(DirectKernelTest, WidensEveryFloat8AndAppliesGelu) {
       call.activation = activation;
       auto [direct, want] = multiply<float>(call);
       for (size_t i = 0; i < want.size(); ++i)
-        if (std::isnan(want[i]))
+        if (std::isnan(want[i])) {
           EXPECT_TRUE(std::isnan(direct[i])) << i;
-        else if (direct[i] != want[i])
+        } else if (direct[i] != want[i]) {
           EXPECT_NEAR(direct[i], want[i],
                       activation == MatmulCall::Activation::Gelu ? 1e-6 : 0)
               << i;
+        }
     }
   }
 }

@@ -136,8 +136,9 @@ TEST_P(ControlFlow, NestsLoopsOfBothKindsAndBranches) {
                                       {branch, Program::accumulate(i, one)})}));
   EXPECT_EQ(run<int32_t>(program), Ints{2 * 3 * 5002});
   EXPECT_EQ(countWaits(), hasNodes() ? 0u : 14u);
-  if (hasNodes())
+  if (hasNodes()) {
     EXPECT_EQ(countCalls("cuGraphLaunch"), 1u);
+  }
 }
 
 TEST_P(ControlFlow, LeavesTheOutermostOfDeepBranchesToTheHost) {

@@ -86,8 +86,9 @@ TEST_F(Convolution, LeaksNothingWhicheverCallFails) {
     if (history.failedCall.empty())
       break;
     // Unless another engine has taken over, the failure is named.
-    if (outcome != "ok")
+    if (outcome != "ok") {
       EXPECT_NE(outcome.find(history.failedCall), std::string::npos) << outcome;
+    }
   }
 }
 

@@ -131,8 +131,9 @@ TEST_F(Executor, RecordsAgainOnlyWhenAddressesChange) {
     DeviceArguments spare(program, device), arguments(program, device);
     // The spare keeps the second round off the first one's addresses.
     for (DeviceArguments *each : {&spare, &arguments})
-      if (each == &arguments || value == 2)
+      if (each == &arguments || value == 2) {
         ASSERT_EQ(describe(each->initialize({{s32({value})}})), "ok");
+      }
     for (int repeat = 0; repeat < 3; ++repeat)
       ASSERT_EQ(describe((*loaded)->run(arguments.getParameters(),
                                         arguments.getResults())),

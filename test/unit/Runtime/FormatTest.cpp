@@ -154,8 +154,9 @@ TEST(Format, SurvivesChangesUnderAGoodChecksum) {
     std::string altered = bytes;
     altered[i] ^= i % 2 ? 0xff : 0x02;
     altered = reseal(altered);
-    if (Result<Executable> read = deserialize(altered); read.ok())
+    if (Result<Executable> read = deserialize(altered); read.ok()) {
       ASSERT_TRUE(serialize(*read) == altered) << i;
+    }
   }
 }
 
