@@ -125,7 +125,7 @@ static bool follows(Value value, Value formula, Value x,
       !op->getName().compareOpProperties(op->getPropertiesStorage(),
                                          model->getPropertiesStorage()))
     return false;
-  auto allFollow = [&](auto operands) {
+  auto allFollow = [&](ValueRange operands) {
     return llvm::all_of_zip(operands, model->getOperands(),
                             [&](Value operand, Value part) {
                               return follows(operand, part, x, known);
@@ -133,7 +133,7 @@ static bool follows(Value value, Value formula, Value x,
   };
   if (!allFollow(op->getOperands()) &&
       !(op->hasTrait<OpTrait::IsCommutative>() &&
-        allFollow(llvm::to_vector(llvm::reverse(op->getOperands())))))
+        allFollow({op->getOperand(1), op->getOperand(0)})))
     return false;
   known.insert({value, formula});
   return true;

@@ -6,7 +6,7 @@
 
 #include "HloGpu/Kernels/Duplication.h"
 
-#include "HloGpu/Analysis/Indexing/StackedSteps.h"
+#include "HloGpu/Analysis/Indexing/Concatenates.h"
 #include "HloGpu/Dialect/Program.h"
 #include "HloGpu/Kernels/CostModel.h"
 #include "HloGpu/Kernels/KernelAccesses.h"

@@ -1,10 +1,10 @@
 add_hlogpu_library(HloGpuIndexing
+  Concatenates.cpp
   Demand.cpp
   IndexAlgebra.cpp
   IndexSpace.cpp
   PositionSpace.cpp
   ReductionView.cpp
-  StackedSteps.cpp
 
   LINK_LIBS
   HloGpuDialect

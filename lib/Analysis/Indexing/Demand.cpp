@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "HloGpu/Analysis/Indexing/Demand.h"
+#include "HloGpu/Analysis/Indexing/Concatenates.h"
 #include "HloGpu/Analysis/Indexing/ReductionView.h"
-#include "HloGpu/Analysis/Indexing/StackedSteps.h"
 
 using namespace mlir;
 using namespace mlir::hlogpu;

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "HloGpu/Analysis/Indexing/StackedSteps.h"
+#include "HloGpu/Analysis/Indexing/Concatenates.h"
 #include "HloGpu/Dialect/Program.h"
 #include "HloGpu/Kernels/Hardware.h"
 #include "HloGpu/Kernels/Loop/Loop.h"

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "HloGpu/Analysis/Indexing/Concatenates.h"
 #include "Rewrites.h"
 
 using namespace mlir;
@@ -97,34 +98,14 @@ static LogicalResult sliceConcatenate(ConcatenateOp op,
   return success(changed);
 }
 
-/// Returns whether `op` only feeds a concatenate along the same dimension.
-static bool isInnerConcatenate(ConcatenateOp op) {
-  if (!op || !op->hasOneUse())
-    return false;
-  auto user = dyn_cast<ConcatenateOp>(*op->user_begin());
-  return user && user.getDimension() == op.getDimension() &&
-         !hasControlDependencies(op);
-}
-
 /// Flattens a whole tree from its root. Level by level, a long chain would take
 /// quadratic time.
 static LogicalResult flattenConcatenates(ConcatenateOp op,
                                          PatternRewriter &rewriter) {
   if (isInnerConcatenate(op))
     return failure();
-  SmallVector<Value> leaves, pending(llvm::reverse(op.getInputs()));
-  bool isTree = false;
-  while (!pending.empty()) {
-    Value value = pending.pop_back_val();
-    auto inner = value.getDefiningOp<ConcatenateOp>();
-    if (isInnerConcatenate(inner)) {
-      llvm::append_range(pending, llvm::reverse(inner.getInputs()));
-      isTree = true;
-    } else {
-      leaves.push_back(value);
-    }
-  }
-  if (!isTree)
+  SmallVector<Value> leaves = getLeaves(op);
+  if (llvm::equal(leaves, op.getInputs()))
     return failure();
   ArrayBuilder builder(rewriter, op.getLoc());
   return replace(rewriter, op, builder.concatenate(leaves, op.getDimension()));

@@ -70,7 +70,8 @@ void Part::require(Value root) {
     Value value = pending.pop_back_val();
     if (Operation *op = value.getDefiningOp()) {
       if (ops.insert(op))
-        llvm::append_range(pending, llvm::reverse(op->getOperands()));
+        for (Value operand : llvm::reverse(op->getOperands()))
+          pending.push_back(operand);
       continue;
     }
     unsigned number = cast<BlockArgument>(value).getArgNumber();

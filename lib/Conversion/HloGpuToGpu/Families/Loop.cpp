@@ -7,7 +7,7 @@
 #include "HloGpu/Kernels/Loop/Loop.h"
 #include "../Thread/PartEmitter.h"
 #include "Families.h"
-#include "HloGpu/Analysis/Indexing/StackedSteps.h"
+#include "HloGpu/Analysis/Indexing/Concatenates.h"
 #include "HloGpu/Dialect/Program.h"
 #include "HloGpu/Kernels/InPlace.h"
 
@@ -126,22 +126,6 @@ static void emitPlaced(PartEmitter &emitter, ConcatenateOp joined, int64_t rows,
     emitter.elements.bind(joined, targets.back(), element);
   }
   emitter.emitAllResults(targets);
-}
-
-/// Returns the leaves of the tree of concatenations along one dimension that
-/// ends in `joined`, in order.
-static SmallVector<Value> getLeaves(ConcatenateOp joined) {
-  SmallVector<Value> leaves, pending(llvm::reverse(joined.getInputs()));
-  while (!pending.empty()) {
-    Value value = pending.pop_back_val();
-    auto inner = value.getDefiningOp<ConcatenateOp>();
-    if (inner && value.hasOneUse() &&
-        inner.getDimension() == joined.getDimension())
-      llvm::append_range(pending, llvm::reverse(inner.getInputs()));
-    else
-      leaves.push_back(value);
-  }
-  return leaves;
 }
 
 /// Gives each leaf of `joined` its own blocks, which need no branch to find

@@ -1,10 +1,11 @@
-//===- StackedSteps.cpp - The steps of an unrolled scan -------------------===//
+//===- Concatenates.cpp - The pieces of a concatenate ---------------------===//
 //
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 //===----------------------------------------------------------------------===//
 
-#include "HloGpu/Analysis/Indexing/StackedSteps.h"
+#include "HloGpu/Analysis/Indexing/Concatenates.h"
+#include "HloGpu/Dialect/Program.h"
 
 using namespace mlir;
 using namespace mlir::hlogpu;
@@ -13,6 +14,28 @@ using namespace mlir::hlogpu;
 static constexpr size_t kMinSharedOps = 4;
 /// The search gives up on a piece after this many ops.
 static constexpr int kMaxOpsPerStep = 256;
+
+bool hlogpu::isInnerConcatenate(ConcatenateOp op) {
+  if (!op || !op->hasOneUse())
+    return false;
+  auto user = dyn_cast<ConcatenateOp>(*op->user_begin());
+  return user && user.getDimension() == op.getDimension() &&
+         !hasControlDependencies(op);
+}
+
+SmallVector<Value> hlogpu::getLeaves(ConcatenateOp root) {
+  SmallVector<Value> leaves, pending(root.getInputs());
+  while (!pending.empty()) {
+    Value value = pending.pop_back_val();
+    auto inner = value.getDefiningOp<ConcatenateOp>();
+    if (isInnerConcatenate(inner))
+      llvm::append_range(pending, inner.getInputs());
+    else
+      leaves.push_back(value);
+  }
+  std::ranges::reverse(leaves);
+  return leaves;
+}
 
 bool hlogpu::stacksSteps(ConcatenateOp op) {
   if (op.getInputs().size() <= kMinSharedOps ||
