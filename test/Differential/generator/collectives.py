@@ -83,10 +83,13 @@ def all_reduce(b: Builder) -> list[Node]:
         if b.chance(0.3):
             results.append(pin(b.map("copy", b.like(results[0]))))
             results[-1].predecessors = [b.one_of(*starts)]
-    if len(results) == 1 or b.chance(0.4):
-        return results
-    lhs, rhs = map(draw_view(b, results[0]), results[:2])
-    return [b.map(b.one_of(opcode, draw_monoid(b, x.element)[0]), pin(lhs), pin(rhs)), *results[2:]]
+    if len(results) > 1 and not b.chance(0.4):
+        lhs, rhs = map(draw_view(b, results[0]), results[:2])
+        results[:2] = [b.map(b.one_of(opcode, draw_monoid(b, x.element)[0]), pin(lhs), pin(rhs))]
+    # A loop may go on to accumulate these in any carry, and a hoist would then round less often.
+    if b.depth > 0 and x.kind in "fc" and opcode in ("add", "multiply"):
+        return [pin(b.map("opt-barrier", each)) for each in results]
+    return results
 
 
 def accumulate(b: Builder) -> list[Node]:
