@@ -131,6 +131,7 @@ Result<Handle> DnnPlan::Builder::addConvolution(Handle output) {
   constexpr std::array ops = {Dnn::forward, Dnn::inputGradient,
                               Dnn::filterGradient};
   const Dnn::ConvolutionOp &op = ops[static_cast<size_t>(call.kind)];
+  // `alpha` and `beta` keep the library's defaults, which are 1 and 0.
   return add(op.kind, {{op.convolution, Dnn::typeDescriptor, window},
                        {op.input, Dnn::typeDescriptor, input},
                        {op.filter, Dnn::typeDescriptor, filter},
