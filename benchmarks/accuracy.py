@@ -146,8 +146,9 @@ def get_errors(form: Format, got: Array, want: Array) -> Array:
     """Counts an overflow as the number after the largest. A wrong NaN is infinitely far off."""
     if np.iscomplexobj(want):
         held = abs(want) < form.get_magnitude(np.array([form.overflow - 1], np.uint64))
-        errors = np.where(held, abs(got - want) / form.get_unit(want), 0)
-        return np.where(np.isnan(errors), np.inf, errors)
+        errors: Array = np.where(held, abs(got - want) / form.get_unit(want), 0)
+        errors[np.isnan(errors)] = np.inf
+        return errors
     limit = form.get_magnitude(np.array([form.overflow], np.uint64))
     if not form.has_infinity:
         got = np.where(np.isnan(got) & ~np.isnan(want), np.copysign(limit, want), got)

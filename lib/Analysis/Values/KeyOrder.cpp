@@ -151,8 +151,9 @@ Truth Formula::evaluate(ArrayRef<std::partial_ordering> relations) const {
               if (found == comparisons.end())
                 return compareTruths(compare.getDirection());
               std::partial_ordering relation = relations[found->second.key];
-              return holds(compare.getDirection(),
-                           found->second.swapped ? 0 <=> relation : relation);
+              if (found->second.swapped)
+                relation = 0 <=> relation; // NOLINT(modernize-use-nullptr)
+              return holds(compare.getDirection(), relation);
             })
             .Case([&](ConstantOp) -> Truth {
               return getSplatInteger(result) != 0;
